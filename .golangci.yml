@@ -41,6 +41,7 @@ linters:
             - *memory
             - *block
             - *ship
+            - &job github.com/virga/virga/internal/job
             - &source github.com/virga/virga/internal/source
             - &store github.com/virga/virga/internal/store
         sql:
@@ -55,7 +56,7 @@ linters:
             - *function
             - *source
             - *store
-            - &job github.com/virga/virga/internal/job
+            - *job
             - &sparkpb github.com/virga/virga/sparkpb
             - &sql github.com/virga/virga/internal/sql
         runtime:
@@ -88,14 +89,14 @@ linters:
           files: ["**/internal/rdd/**", "!**/rddtest/**", "!$test"]
           list-mode: lax
           deny: [{pkg: *module, desc: RDDs know no SQL}]
-          allow: [*sqlerr, *memory, *block, *codec, *conf, *ship, *store, *source, *job, *driver, github.com/virga/virga/internal/rdd]
+          allow: [*sqlerr, *memory, *block, *codec, *conf, *ship, *store, *source, *job, *driver, &rdd github.com/virga/virga/internal/rdd]
         ui:
           files: ["**/internal/ui/**", "!$test"]
           list-mode: lax
           deny: [{pkg: *module, desc: the UI knows an application only by its event log}]
           allow: [*block, *cluster, *managers, *conf, *store, *job, *driver, &ui github.com/virga/virga/internal/ui]
         session:
-          files: ["**/internal/{engine,connect}/**", "!**/*test/**", "!$test"]
+          files: ["**/internal/{engine,bridge,connect}/**", "!**/*test/**", "!$test"]
           list-mode: lax
           deny: [{pkg: *module, desc: a session knows no transport and no Go API}]
           allow:
@@ -113,6 +114,8 @@ linters:
             - *driver
             - *exec
             - *ui
+            - *rdd
+            - github.com/virga/virga/internal/bridge
             - github.com/virga/virga/internal/engine
   exclusions:
     rules:

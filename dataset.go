@@ -7,11 +7,12 @@ import (
 	"reflect"
 	"runtime"
 
+	"github.com/virga/virga/internal/bridge"
 	"github.com/virga/virga/internal/data/arrowio"
 	"github.com/virga/virga/internal/data/gotype"
 	"github.com/virga/virga/internal/data/types"
 	"github.com/virga/virga/internal/data/vector"
-	"github.com/virga/virga/internal/rdd"
+	"github.com/virga/virga/internal/sql/ast"
 	pb "github.com/virga/virga/sparkpb"
 )
 
@@ -88,41 +89,43 @@ func spread[T any](d DataFrame, value Column) Dataset[T] {
 	return Dataset[T]{d}
 }
 
-// ToRDD computes the rows now, as [DataFrame.As] would give them, and keeps them on the driver for an RDD.
+// ToRDD computes the rows now, as [DataFrame.As] would give them, and keeps them on the workers for an RDD.
 func (d DataFrame) ToRDD[T any](ctx context.Context) (RDD[T], error) {
-	if err := d.derive().err; err != nil || d.session.app == nil {
-		return RDD[T]{}, cmp.Or(err, errRemote)
+	relation, err := d.translated(ctx)
+	if err != nil {
+		return RDD[T]{}, err
 	}
-	data, err := rdd.From(d.session.app, stream[T](ctx, d))
+	data, err := bridge.Values[T](ctx, d.session.local.Session, relation)
 	return RDD[T]{data}, err
 }
 
-// FromRDD computes an RDD now, and keeps its values on the driver for a Dataset.
-func (s *Session) FromRDD[T any](ctx context.Context, r RDD[T]) (Dataset[T], error) {
-	encoder, err := gotype.NewEncoder(reflect.TypeFor[T]())
-	if err != nil || s.local == nil {
-		return Dataset[T]{}, cmp.Or(err, errRemote)
+func (d DataFrame) translated(ctx context.Context) (ast.Relation, error) {
+	defer runtime.KeepAlive(d)
+	if err := d.derive().err; err != nil || d.session.local == nil {
+		return nil, cmp.Or(err, errRemote)
 	}
-	d, err := s.store(encoder.Columns, gotype.Batches(encoder, rdd.Stream(ctx, r.data())))
-	return Dataset[T]{d}, err
+	prepared, err := prepare(d.session, d.relation)
+	if err != nil {
+		return nil, err
+	}
+	return d.session.local.Translate(ctx, prepared)
 }
 
-func (s *Session) store(columns []types.Field, batches iter.Seq2[*vector.Batch, error]) (DataFrame, error) {
-	rows, err := s.local.Store(columns, func(emit func(*vector.Batch) error) error {
-		for batch, err := range batches {
-			if err == nil {
-				err = emit(batch)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		return DataFrame{}, err
+// FromRDD computes an RDD now, and keeps its values on the workers for a Dataset.
+func (s *Session) FromRDD[T any](ctx context.Context, r RDD[T]) (Dataset[T], error) {
+	if s.local == nil {
+		return Dataset[T]{}, errRemote
 	}
-	kept := &pb.CachedRemoteRelation{RelationId: s.local.Keep(rows)}
+	rows, err := bridge.FromValues(ctx, r.data())
+	if err != nil {
+		return Dataset[T]{}, err
+	}
+	return Dataset[T]{s.frameOf(rows)}, nil
+}
+
+// frameOf returns a DataFrame that keeps a relation of the local session for as long as it is reachable.
+func (s *Session) frameOf(rows ast.Relation) DataFrame {
+	kept := &pb.CachedRemoteRelation{RelationId: s.local.Remember(rows)}
 	runtime.AddCleanup(kept, s.local.Forget, kept.RelationId)
-	return s.frame(&pb.Relation{RelType: &pb.Relation_CachedRemoteRelation{CachedRemoteRelation: kept}}, nil), nil
+	return s.frame(&pb.Relation{RelType: &pb.Relation_CachedRemoteRelation{CachedRemoteRelation: kept}}, nil)
 }

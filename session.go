@@ -62,7 +62,7 @@ func NewSession(ctx context.Context, settings map[string]string) (*Session, erro
 		return nil, err
 	}
 	local := connect.NewSession(e)
-	return &Session{backend: local, local: local, app: rdd.NewApp(e.Driver, values)}, nil
+	return &Session{backend: local, local: local, app: e.RDDs}, nil
 }
 
 func warn(message string) { tell("warning: " + message) }
@@ -103,12 +103,7 @@ func (s *Session) Set(ctx context.Context, key, value string) error {
 }
 
 // Close ends the session's jobs and workers, and removes its checkpoints.
-func (s *Session) Close() error {
-	if s.app == nil {
-		return s.backend.Close()
-	}
-	return errors.Join(s.backend.Close(), s.app.Close())
-}
+func (s *Session) Close() error { return s.backend.Close() }
 
 // Parallelism returns the setting spark.default.parallelism, or else the number of the cluster's cores. On a server it is 1.
 func (s *Session) Parallelism() int {

@@ -81,19 +81,19 @@ func (c call) checkpoint(command *pb.CheckpointCommand, respond Responder) error
 			return err
 		}
 		return respond(&pb.ExecutePlanResponse{ResponseType: &pb.ExecutePlanResponse_CheckpointCommandResult{
-			CheckpointCommandResult: &pb.CheckpointCommandResult{Relation: &pb.CachedRemoteRelation{RelationId: c.Keep(rows)}},
+			CheckpointCommandResult: &pb.CheckpointCommandResult{Relation: &pb.CachedRemoteRelation{RelationId: c.Remember(rows)}},
 		}})
 	})
 }
 
-// Keep returns an id by which plans can read some rows, until Forget is called.
-func (s *Session) Keep(rows ast.Relation) (id string) {
+// Remember returns an id by which plans can read some rows, until Forget is called.
+func (s *Session) Remember(rows ast.Relation) (id string) {
 	id = uuid.NewString()
 	s.checkpoints.Store(id, rows)
 	return id
 }
 
-// Forget undoes Keep. Views and queries that read the rows still can.
+// Forget undoes Remember. Views and queries that read the rows still can.
 func (s *Session) Forget(id string) { s.checkpoints.Delete(id) }
 
 // Checkpointed implements translate.Session.

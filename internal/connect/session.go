@@ -10,6 +10,7 @@ import (
 	"github.com/virga/virga/internal/data/sqlerr"
 	"github.com/virga/virga/internal/driver"
 	"github.com/virga/virga/internal/engine"
+	"github.com/virga/virga/internal/sql/ast"
 	"github.com/virga/virga/internal/sql/translate"
 	pb "github.com/virga/virga/sparkpb"
 )
@@ -68,6 +69,11 @@ func (s *Session) ExecutePlan(ctx context.Context, plan *pb.Plan, respond Respon
 		return call{s, ctx}.command(plan.GetCommand(), respond)
 	}
 	return call{s, ctx}.query(plan.GetRoot(), respond)
+}
+
+// Translate returns the tree of a DataFrame.
+func (s *Session) Translate(ctx context.Context, r *pb.Relation) (ast.Relation, error) {
+	return translate.Relation(call{s, ctx}, r)
 }
 
 // AnalyzePlan answers a question about a plan.

@@ -14,6 +14,7 @@ import (
 	"github.com/virga/virga/internal/data/vector"
 	"github.com/virga/virga/internal/function/expr"
 	"github.com/virga/virga/internal/source"
+	"github.com/virga/virga/internal/source/kept"
 	"github.com/virga/virga/internal/source/stored"
 	"github.com/virga/virga/internal/sql/analyzer"
 	"github.com/virga/virga/internal/sql/ast"
@@ -44,7 +45,7 @@ type cache struct {
 	paths   []string
 	stale   atomic.Bool
 	filling sync.Mutex
-	filled  *stored.Table
+	filled  source.Table
 }
 
 // find compares types first, as a fingerprint takes a pass over the plan.
@@ -71,7 +72,11 @@ func isAllOf(root plan.Node, table *stored.Table) bool {
 		return isAllOf(project.Input, table)
 	}
 	scan, ok := root.(*plan.Scan)
-	return ok && scan.Table.Spec().Format == stored.Format && scan.Table.Spec().Path == table.Spec().Path
+	return ok && isCached(scan.Table.Spec()) && scan.Table.Spec().Path == table.Spec().Path
+}
+
+func isCached(spec source.Spec) bool {
+	return spec.Format == stored.Format || spec.Format == kept.Format
 }
 
 func (c *caches) isEmpty() bool {
@@ -102,38 +107,39 @@ func (s *Session) newTable(schema []types.Field) *stored.Table {
 }
 
 // fill stores a plan's rows until nothing can reach their table, so a query that runs keeps what it reads.
-func (q *query) fill(ctx context.Context, empty *stored.Table, level StorageLevel, root plan.Node) (*stored.Table, error) {
+// They stay on the workers of a fixed cluster. Rented ones come and go, so there the driver has them.
+func (q *query) fill(ctx context.Context, empty *stored.Table, level StorageLevel, root plan.Node) (source.Table, error) {
+	if q.Driver.IsLocal() || q.Driver.IsProvisioned() {
+		return q.store(ctx, empty, level, root)
+	}
+	table, err := q.keep(ctx, root, empty.Spec().Schema)
+	if err != nil {
+		return nil, err
+	}
+	return table.Named(empty.Spec().Path), nil
+}
+
+// store is fill on the driver.
+func (q *query) store(ctx context.Context, empty *stored.Table, level StorageLevel, root plan.Node) (source.Table, error) {
 	c, err := q.compile(ctx, root)
 	if err != nil {
 		return nil, err
 	}
-	filled, err := q.store(empty, level, func(emit func(*vector.Batch) error) error {
-		_, err := q.run(ctx, c, &Result{}, emit)
-		return err
-	})
-	if err == nil {
-		names := mapped(empty.Spec().Schema, func(f types.Field) string { return f.Name })
-		q.Driver.Name(filled.Spec().Set, "Rows of ("+strings.Join(names, ", ")+")")
-	}
-	return filled, err
-}
-
-// Store returns a relation of the rows that produce emits.
-func (s *Session) Store(schema []types.Field, produce func(emit func(*vector.Batch) error) error) (ast.Relation, error) {
-	table, err := s.store(s.newTable(schema), DefaultLevel, produce)
-	return &ast.Rows{Name: "stored", Table: table, Partitions: 1}, err
-}
-
-func (s *Session) store(empty *stored.Table, level StorageLevel, produce func(emit func(*vector.Batch) error) error) (*stored.Table, error) {
 	where := block.OnDisk
 	if level.Memory {
 		where = block.InMemoryOrDisk
 	}
-	filled, err := empty.Fill(s.Driver.Blocks(), where, produce)
-	if err == nil {
-		runtime.AddCleanup(filled, s.Driver.Release, filled.Spec().Set)
+	filled, err := empty.Fill(q.Driver.Blocks(), where, func(emit func(*vector.Batch) error) error {
+		_, err := q.run(ctx, c, &Result{}, emit)
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
-	return filled, err
+	runtime.AddCleanup(filled, q.Driver.Release, filled.Spec().Set)
+	names := mapped(empty.Spec().Schema, func(f types.Field) string { return f.Name })
+	q.Driver.Name(filled.Spec().Set, "Rows of ("+strings.Join(names, ", ")+")")
+	return filled, nil
 }
 
 // Persist keeps a relation's rows from its next use on, for every query of the session that computes the same.
@@ -177,7 +183,7 @@ func (s *Session) Unpersist(ctx context.Context, relation ast.Relation) error {
 	return nil
 }
 
-// Checkpoint computes a relation now, and returns one that is only its rows.
+// Checkpoint computes a relation now, and returns one that is only its rows. The driver has them, so they outlive any worker.
 func (s *Session) Checkpoint(ctx context.Context, relation ast.Relation, level StorageLevel) (_ ast.Relation, err error) {
 	defer Recover(&err)
 	ctx = s.withStores(ctx)
@@ -186,7 +192,7 @@ func (s *Session) Checkpoint(ctx context.Context, relation ast.Relation, level S
 	if err != nil {
 		return nil, err
 	}
-	table, err := q.fill(ctx, s.newTable(analysis.Schema), level, analysis.Plan)
+	table, err := q.store(ctx, s.newTable(analysis.Schema), level, analysis.Plan)
 	return &ast.Rows{Name: "checkpoint", Table: table, Partitions: 1}, err
 }
 

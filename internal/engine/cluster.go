@@ -17,9 +17,11 @@ import (
 
 // adaptiveJob is a query's job on a cluster. Its graph grows as fragments finish and their sizes become known.
 type adaptiveJob struct {
-	driver *driver.Driver
-	code   exec.Fragment
-	cutter *distribute.Cutter
+	driver  *driver.Driver
+	code    exec.Fragment
+	cutter  *distribute.Cutter
+	origins origins
+	keeping *keeping
 
 	fragments []*distribute.Fragment
 	vertices  []job.Vertex // one for each of fragments
@@ -28,7 +30,7 @@ type adaptiveJob struct {
 }
 
 func (s *Session) newJob(c *compiled, options distribute.Options) *adaptiveJob {
-	return &adaptiveJob{driver: s.Driver, code: c.fragment, cutter: distribute.New(c.fragment.Plan, options), rest: block.NewSet()}
+	return &adaptiveJob{driver: s.Driver, code: c.fragment, cutter: distribute.New(c.fragment.Plan, options), rest: block.NewSet(), origins: originsOf(tablesOf(c.optimized))}
 }
 
 func (s *Session) cutOf(ctx context.Context, c *compiled) (distribute.Options, error) {
@@ -45,16 +47,19 @@ func (s *Session) runOnCluster(ctx context.Context, c *compiled, client job.Clie
 		return nil, err
 	}
 	j, profiles := s.newJob(c, options), map[int]map[int]physical.Profile{}
+	j.keeping = c.keeping
 	client.Revise = func(sizes map[block.Set][]int64) (*job.Graph, error) { return j.graph(sizes), nil }
 	client.Result = func(_ block.Set, _ int, frames block.Frames) error {
 		return exec.EachBatch(frames, expr.Types(c.fragment.Plan.Head().Output), emit)
 	}
-	client.Note = func(vertex block.Set, _ int, message any) {
+	client.Note = func(vertex block.Set, subtask int, message any) {
+		c.keeping.note(vertex, subtask, message)
+		noted, _ := message.(exec.Profiles)
 		number := 1 + slices.IndexFunc(j.vertices, func(v job.Vertex) bool { return v.ID == vertex })
 		if profiles[number] == nil {
 			profiles[number] = map[int]physical.Profile{}
 		}
-		for id, profile := range message.(exec.Profiles) {
+		for id, profile := range noted {
 			profiles[number][id] = profiles[number][id].Plus(profile)
 		}
 	}
@@ -71,8 +76,12 @@ func (j *adaptiveJob) graph(sizes map[block.Set][]int64) *job.Graph {
 	for _, f := range j.fragments[len(j.vertices):] {
 		j.vertices = append(j.vertices, j.vertex(f))
 	}
-	graph := &job.Graph{Name: "query", Vertices: slices.Clone(j.vertices)}
-	if complete {
+	graph := &job.Graph{Name: "query", Vertices: append(j.origins.vertices(), j.vertices...)}
+	switch {
+	case complete && j.keeping != nil:
+		j.keeping.finish(graph, true)
+		return graph
+	case complete:
 		graph.Vertices[len(graph.Vertices)-1].Result = job.Streamed
 		return graph
 	}
@@ -85,6 +94,9 @@ func (j *adaptiveJob) graph(sizes map[block.Set][]int64) *job.Graph {
 		for _, input := range f.Inputs {
 			read[input] = true
 		}
+	}
+	for _, origin := range j.origins {
+		rest.Inputs = append(rest.Inputs, origin.Edge())
 	}
 	if graph.Vertices = append(graph.Vertices, rest); j.driver.IsProvisioned() {
 		graph.Forecast = j.forecast()
@@ -99,6 +111,8 @@ func (j *adaptiveJob) vertex(f *distribute.Fragment) job.Vertex {
 	for _, input := range f.Inputs {
 		v.Inputs, code.Inputs = append(v.Inputs, j.edge(input)), append(code.Inputs, input.Number)
 	}
+	j.origins.connect(&v, &code)
+	j.keeping.claim(&v)
 	if v.Code = code; j.driver.IsPriced() {
 		v.Key, v.Estimate = j.cutter.Key(f), f.Estimate()
 	}

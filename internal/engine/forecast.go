@@ -29,7 +29,7 @@ func (j *adaptiveJob) forecast() (later []job.Vertex) {
 		return expected[f]
 	}
 	fragments, _ := cutter.Cut(sizesOf)
-	all := &adaptiveJob{driver: j.driver, cutter: cutter, vertices: slices.Clone(j.vertices)}
+	all := &adaptiveJob{driver: j.driver, cutter: cutter, origins: j.origins, vertices: slices.Clone(j.vertices)}
 	for _, f := range fragments[len(j.vertices):] {
 		all.vertices = append(all.vertices, all.vertex(f))
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"sync"
 	"time"
 
@@ -62,6 +63,7 @@ type compiled struct {
 	analyzed, optimized plan.Node
 	fragment            exec.Fragment
 	settings            *settings
+	keeping             *keeping
 }
 
 func (q *query) compile(ctx context.Context, analyzed plan.Node) (c *compiled, err error) {
@@ -99,6 +101,7 @@ func (s *Session) Schema(ctx context.Context, relation ast.Relation) ([]types.Fi
 
 // run runs a query as a job. If its operators are noted, report renders the plan with what its operators did.
 func (s *Session) run(ctx context.Context, c *compiled, result *Result, take func(*vector.Batch) error) (report func() string, err error) {
+	defer runtime.KeepAlive(c) // Its tables hold the blocks that the job reads.
 	emit := func(batch *vector.Batch) (err error) {
 		defer memory.RecoverRefusal(&err)
 		return take(batch)
@@ -128,10 +131,23 @@ func (s *Session) run(ctx context.Context, c *compiled, result *Result, take fun
 // runLocally runs the whole plan as one task, which uses all cores and sends its batches as messages.
 func (s *Session) runLocally(ctx context.Context, c *compiled, client job.Client) (report func() string, err error) {
 	var profiles exec.Profiles
-	client.Note = func(_ block.Set, _ int, message any) { profiles = message.(exec.Profiles) }
-	code := c.fragment
+	client.Note = func(vertex block.Set, subtask int, message any) {
+		if noted, ok := message.(exec.Profiles); ok {
+			profiles = noted
+		}
+		c.keeping.note(vertex, subtask, message)
+	}
+	code, v := c.fragment, job.Vertex{ID: block.NewSet(), Name: "query", Subtasks: 1, Alongside: true}
 	code.Shares, code.Tables = 1, tablesOf(c.optimized)
-	err = s.Driver.Run(ctx, &job.Graph{Name: "query", Vertices: []job.Vertex{{ID: block.NewSet(), Name: "query", Code: code, Subtasks: 1, Alongside: true}}}, client)
+	origins := originsOf(code.Tables)
+	origins.connect(&v, &code)
+	c.keeping.claim(&v)
+	v.Code = code
+	graph := &job.Graph{Name: "query", Vertices: append(origins.vertices(), v)}
+	if c.keeping != nil {
+		c.keeping.finish(graph, false)
+	}
+	err = s.Driver.Run(ctx, graph, client)
 	return func() string { return physical.Explain(code.Plan, profiles) }, err
 }
 

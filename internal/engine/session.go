@@ -4,6 +4,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path/filepath"
 	"runtime/debug"
 	"sync"
@@ -16,6 +17,7 @@ import (
 	"github.com/virga/virga/internal/driver"
 	"github.com/virga/virga/internal/function"
 	"github.com/virga/virga/internal/function/python"
+	"github.com/virga/virga/internal/rdd"
 	"github.com/virga/virga/internal/sql/ast"
 	"github.com/virga/virga/internal/sql/catalog"
 	"github.com/virga/virga/internal/sql/parser"
@@ -29,6 +31,7 @@ import (
 type Session struct {
 	Catalog   *catalog.Catalog
 	Driver    *driver.Driver
+	RDDs      *rdd.App
 	UI        *ui.Live // nil if there is none
 	Warehouse warehouse.Warehouse
 
@@ -54,14 +57,14 @@ func NewSession(ctx context.Context, values conf.Values, warn func(message strin
 		return nil, err
 	}
 	initial.values[appIDKey] = d.ID()
-	shared := &Session{Driver: d, UI: live, Warehouse: warehouse.Warehouse{Folder: folder}, initial: initial, caches: caches{allCaches: &allCaches{}}}
+	shared := &Session{Driver: d, RDDs: rdd.NewApp(d, values), UI: live, Warehouse: warehouse.Warehouse{Folder: folder}, initial: initial, caches: caches{allCaches: &allCaches{}}}
 	return shared.with(&catalog.Catalog{Global: &catalog.Catalog{}}, initial), nil
 }
 
 var warehouseFolder = conf.Declare("spark.sql.warehouse.dir", "spark-warehouse", conf.Text)
 
 func (s *Session) with(c *catalog.Catalog, current *settings) *Session {
-	other := &Session{Catalog: c, Driver: s.Driver, UI: s.UI, Warehouse: s.Warehouse, initial: s.initial, caches: caches{allCaches: s.caches.allCaches}}
+	other := &Session{Catalog: c, Driver: s.Driver, RDDs: s.RDDs, UI: s.UI, Warehouse: s.Warehouse, initial: s.initial, caches: caches{allCaches: s.caches.allCaches}}
 	other.settings.Store(current)
 	return other
 }
@@ -92,7 +95,7 @@ func (s *Session) AddLibrary(path string, data []byte) error {
 // Close ends the session's jobs, its workers and its UI.
 func (s *Session) Close() error {
 	defer s.UI.Close()
-	return s.Driver.Close()
+	return errors.Join(s.Driver.Close(), s.RDDs.Close())
 }
 
 // SQL is Statement for a text that is one statement.

@@ -6,7 +6,6 @@ import (
 	"sync"
 	"weak"
 
-	"github.com/virga/virga/internal/source/stored"
 	"github.com/virga/virga/internal/sql/plan"
 	"github.com/virga/virga/internal/store"
 )
@@ -44,7 +43,7 @@ func (c *caches) pathsOf(root plan.Node) (paths []string) {
 			continue
 		}
 		spec := scan.Table.Spec()
-		if entry := c.find(scan); entry != nil && spec.Format == stored.Format {
+		if entry := c.find(scan); entry != nil && isCached(spec) {
 			paths = append(paths, entry.paths...)
 		}
 		for _, path := range spec.Roots {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/virga/virga/internal/block"
 	"github.com/virga/virga/internal/data/decimal"
 	"github.com/virga/virga/internal/data/sqlerr"
 	"github.com/virga/virga/internal/data/vector"
@@ -18,6 +19,7 @@ import (
 	"github.com/virga/virga/internal/ship"
 	"github.com/virga/virga/internal/source"
 	"github.com/virga/virga/internal/source/formats"
+	"github.com/virga/virga/internal/source/kept"
 	"github.com/virga/virga/internal/sql/physical"
 )
 
@@ -34,6 +36,8 @@ type Fragment struct {
 	Shares, FirstShare int
 	// Inputs has the number of the fragment behind each of the vertex's inputs.
 	Inputs []int
+	// Kept has the vertex of an earlier job behind each of the inputs that follow those.
+	Kept []block.Set
 	// Tables spares a task in the planner's own process from reading their metadata again.
 	Tables []source.Table `ship:"-"`
 }
@@ -43,7 +47,7 @@ type Profiles map[int]physical.Profile
 
 func init() {
 	ship.Register(
-		Fragment{}, Progress(0), Profiles{}, deferredError{}, decimal.Int128{},
+		Fragment{}, Progress(0), Profiles{}, job.KeptRows(0), deferredError{}, decimal.Int128{},
 		physical.Scan{}, physical.Values{}, physical.Range{}, physical.Filter{}, physical.Project{}, physical.Expand{}, physical.Join{},
 		physical.Aggregate{}, physical.Sort{}, physical.Window{}, physical.Limit{}, physical.Union{}, physical.With{}, physical.CTEScan{},
 		physical.Send{}, physical.Receive{}, physical.Prefilter{}, physical.Unnest{}, physical.Number{}, physical.Transform{}, python.Transformer{}, expr.Lambda{}, expr.Param{},
@@ -101,10 +105,10 @@ func certain(err error) *sqlerr.Error {
 }
 
 func (r *task) openTable(spec source.Spec) (source.Table, error) {
-	if i := slices.IndexFunc(r.Tables, func(t source.Table) bool { return reflect.DeepEqual(t.Spec(), spec) }); i >= 0 {
+	if i := slices.IndexFunc(r.Tables, func(t source.Table) bool { return reflect.DeepEqual(t.Spec(), spec) }); i >= 0 && spec.Format != kept.Format {
 		return r.Tables[i], nil
 	}
-	table, err := formats.Open(r.ctx, spec, source.Env{Blocks: r.FromDriver, Zone: r.Env.Zone})
+	table, err := formats.Open(r.ctx, spec, source.Env{Blocks: r.FromDriver, Kept: r.fetchKept, Zone: r.Env.Zone})
 	if err == nil {
 		r.Tables = append(slices.Clip(r.Tables), table)
 	}

@@ -48,13 +48,16 @@ func (w *frameWriter) write(partition int, batch *vector.Batch) error {
 	for _, column := range batch.Columns {
 		w.buffer = column.Encode(w.buffer)
 	}
-	var digest uint64
+	return w.to.Write(partition, w.buffer, w.digest(batch))
+}
+
+func (w *frameWriter) digest(batch *vector.Batch) (sum uint64) {
 	if w.compared {
 		for _, hash := range w.hasher.Hash(at(batch.Columns, w.digested, &w.columns), batch.Rows, digestSeed) {
-			digest += hash
+			sum += hash
 		}
 	}
-	return w.to.Write(partition, w.buffer, digest)
+	return sum
 }
 
 // decodeFrame fills batch, whose long strings stay in the frame, or returns the error that the frame holds.

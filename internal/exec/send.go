@@ -10,6 +10,7 @@ import (
 	"github.com/virga/virga/internal/exec/spill"
 	"github.com/virga/virga/internal/function/eval"
 	"github.com/virga/virga/internal/function/expr"
+	"github.com/virga/virga/internal/source/kept"
 	"github.com/virga/virga/internal/sql/physical"
 )
 
@@ -82,6 +83,10 @@ func (op *operator) endFirstRows(n *physical.Send, after *sqlerr.Error) error {
 
 func (op *operator) newOutlet(n *physical.Send, bounds *rangeBounds) (*outlet, error) {
 	writer := &frameWriter{to: op.IO, compared: n.Varies, digested: n.Digest}
+	if n.Kept {
+		w := kept.NewWriter(op.IO, expr.Types(n.Output), writer.digest)
+		return &outlet{add: w.Add, finish: w.Finish}, nil
+	}
 	outgoing := vector.NewBatch(nil, expr.Types(n.Output))
 	if n.HashBy == nil && bounds == nil {
 		return wholeOutlet(writer, outgoing), nil

@@ -11,8 +11,8 @@ import (
 
 // plan is a job that is being compiled.
 type plan struct {
-	graph   job.Graph
-	planned map[block.Set]bool // the shuffles that have their vertex
+	graph job.Graph
+	kept  *job.Kept // what the job leaves on the workers, or nil
 	// held is what must stay reachable until the job ends, even if a checkpoint cuts it from the lineage.
 	held []any
 	err  error

@@ -16,7 +16,7 @@ import (
 
 // run computes some partitions of d, and gives receive the encoded values of each, counted from the first.
 func run[T any](ctx context.Context, d *Data[T], parts block.Range, delivery job.Delivery, receive func(index int, frames block.Frames)) error {
-	p := &plan{graph: job.Graph{Name: d.call.name}, planned: map[block.Set]bool{}}
+	p := &plan{graph: job.Graph{Name: d.call.name}}
 	addVertex(p, job.Vertex{ID: block.NewSet(), Name: d.call.name, Result: delivery}, d, parts, scatter[T]{inTurn[T]{1}, 1})
 	return p.run(ctx, d.node, parts, receive)
 }
@@ -30,7 +30,13 @@ func (p *plan) run(ctx context.Context, d *node, parts block.Range, receive func
 		Result: func(_ block.Set, subtask int, frames block.Frames) error {
 			return protect(func() { receive(subtask, keptOpen{frames}) })
 		},
-		Note: func(_ block.Set, _ int, message any) { p.err = errors.Join(p.err, d.app.addTally(message)) },
+		Note: func(vertex block.Set, subtask int, message any) {
+			if _, isCount := message.(job.KeptRows); !isCount {
+				p.err = errors.Join(p.err, d.app.addTally(message))
+			} else if p.kept != nil && vertex == p.kept.Set() {
+				p.kept.Count(subtask, message)
+			}
+		},
 	})
 	failed, ok := errors.AsType[*driver.TaskError](err)
 	if !ok {

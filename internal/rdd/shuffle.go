@@ -3,6 +3,7 @@ package rdd
 import (
 	"context"
 	"iter"
+	"slices"
 
 	"github.com/virga/virga/internal/block"
 	"github.com/virga/virga/internal/job"
@@ -31,8 +32,7 @@ func (sh *shuffle[T]) compile(s *stage) any {
 	if sh.output != nil {
 		v.ID, v.Keep = sh.output.set, true
 	}
-	if !s.plan.planned[v.ID] {
-		s.plan.planned[v.ID] = true
+	if !slices.ContainsFunc(s.plan.graph.Vertices, func(planned job.Vertex) bool { return planned.ID == v.ID }) {
 		addVertex(s.plan, v, sh.in, block.Range{To: sh.in.parts}, scatter[T]{sh.router, sh.parts})
 	}
 	return shuffled[T]{s.readEdge(job.Edge{From: v.ID, Partitions: sh.parts, Pattern: sh.pattern})}

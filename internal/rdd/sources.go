@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"math/bits"
 	"slices"
 
@@ -48,27 +47,6 @@ func Parallelize[T any](app *App, values []T, partitions []int) *Data[T] {
 		c.refuse(putOnDriver(l, part, values[share(n, part, parts):share(n, part+1, parts)]))
 	}
 	return fixedSource(app, c, parts, n, fromDriver[T]{l.set}, l)
-}
-
-// valuesPerPartition is the size of the partitions that From makes.
-const valuesPerPartition = 1 << 17
-
-// From returns a data set of some values, which it reads now and keeps in the driver's store.
-func From[T any](app *App, values iter.Seq2[T, error]) (*Data[T], error) {
-	c, l, parts := newCall(), app.newLease(), 0
-	if !carries[T](c) {
-		return nil, c.err
-	}
-	var held []T
-	for value, err := range values {
-		if err == nil && len(held) == valuesPerPartition {
-			err, held, parts = putOnDriver(l, parts, held), held[:0], parts+1
-		}
-		if held = append(held, value); err != nil {
-			return nil, err
-		}
-	}
-	return fixedSource(app, c, parts+1, uint64(parts*valuesPerPartition+len(held)), fromDriver[T]{l.set}, l), putOnDriver(l, parts, held)
 }
 
 func putOnDriver[T any](l *lease, part int, values []T) error {

@@ -18,6 +18,8 @@ type Env struct {
 	Defaults Defaults
 	// Blocks reads from the driver's store.
 	Blocks func(block.ID) block.Frames
+	// Kept reads some chunks of what one task of an earlier job has kept.
+	Kept func(vertex block.Set, producer int, chunks block.Range) block.Frames
 }
 
 // Defaults are the session's values for the options of these names, which hold where a format is named.

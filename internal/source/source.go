@@ -28,6 +28,7 @@ type Spec struct {
 	Batches    []Batch   // of a table that is not in files
 	Code       []byte    // of a table that a program reads itself
 	Set        block.Set // of a table in blocks
+	Produced   []int64   // of a kept table: the rows of each task
 }
 
 // Table is an open table. It lives for one query, holds metadata but no open

@@ -15,6 +15,7 @@ import (
 	"github.com/virga/virga/internal/source/custom"
 	"github.com/virga/virga/internal/source/inline"
 	"github.com/virga/virga/internal/source/jdbc"
+	"github.com/virga/virga/internal/source/kept"
 	"github.com/virga/virga/internal/source/located"
 	"github.com/virga/virga/internal/source/parquet"
 	"github.com/virga/virga/internal/source/stored"
@@ -90,7 +91,7 @@ func (l Location) check() error {
 	if err := RefuseTableFormat(l.Format); err != nil {
 		return err
 	}
-	if slices.Contains([]string{inline.Format, stored.Format, custom.Format}, l.Format) {
+	if slices.Contains([]string{inline.Format, stored.Format, kept.Format, custom.Format}, l.Format) {
 		return unknownFormat.New("There is no format `%s`.", l.Format)
 	}
 	if len(l.Paths) == 0 || l.Paths[0] == "" {

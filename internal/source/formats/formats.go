@@ -17,6 +17,7 @@ import (
 	"github.com/virga/virga/internal/source/inline"
 	"github.com/virga/virga/internal/source/jdbc"
 	"github.com/virga/virga/internal/source/json"
+	"github.com/virga/virga/internal/source/kept"
 	"github.com/virga/virga/internal/source/located"
 	"github.com/virga/virga/internal/source/orc"
 	"github.com/virga/virga/internal/source/parquet"
@@ -34,6 +35,8 @@ func Open(ctx context.Context, spec source.Spec, env source.Env) (source.Table, 
 	switch spec.Format {
 	case stored.Format:
 		return stored.Open(spec, env.Blocks), nil
+	case kept.Format:
+		return kept.Open(spec, env.Kept), nil
 	case jdbc.Format:
 		return jdbc.Open(ctx, spec, env)
 	case custom.Format:

@@ -22,12 +22,35 @@ type Send struct {
 
 	// Ordered keeps the order of the rows.
 	Ordered bool
+	// Kept writes them, in order, as a table for later jobs.
+	Kept bool
 	// Wanted, unless it is 0, is how many rows the reader takes from all tasks. An error in the data is then sent
 	// after the rows that came before it, as the reader may stop short of it, and SidePartition gets a tally of the rows.
 	Wanted int64
 	// Varies says that another attempt may write other rows. Digest then has the positions of the columns that tell.
 	Varies bool
 	Digest []int
+}
+
+// Keeping returns a fragment that keeps the rows of a plan, or of a result's Send.
+//
+// Readers take a task's rows in chunks, so attempts must agree on their order too. So where there can be several, they are always compared.
+func Keeping(root Node, isCompared bool) *Send {
+	send := Send{Header: Header{Output: root.Head().Output, EstimatedRows: root.Head().EstimatedRows}, Input: root, Partitions: 1, Ordered: true}
+	if result, ok := root.(*Send); ok {
+		send = *result
+	} else {
+		for n := range All(root) {
+			send.ID = max(send.ID, n.Head().ID+1)
+		}
+	}
+	if send.Kept = true; isCompared && !send.Varies {
+		send.Varies = true
+		for i := range send.Output {
+			send.Digest = append(send.Digest, i)
+		}
+	}
+	return &send
 }
 
 // SidePartition is where a Send writes its sample or its tally.

@@ -78,6 +78,9 @@ func SourceBytes(n Node) (bytes int64) {
 		for _, file := range n.Table.Files {
 			bytes += file.Size
 		}
+		for _, rows := range n.Table.Produced {
+			bytes += 8 * rows * int64(len(n.Columns))
+		}
 		if n.Table.Format == "parquet" {
 			bytes = bytes / int64(len(n.Table.Schema)+1) * int64(len(n.Columns)+1)
 		}

@@ -1,0 +1,88 @@
+package bridge_test
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"syscall"
+	"testing"
+
+	"github.com/virga/virga/internal/bridge"
+	"github.com/virga/virga/internal/data/sqlerr"
+	"github.com/virga/virga/internal/data/vector"
+	"github.com/virga/virga/internal/engine"
+	"github.com/virga/virga/internal/rdd"
+	"github.com/virga/virga/internal/sql/ast"
+	"github.com/virga/virga/internal/sql/parser"
+	"github.com/virga/virga/internal/worker"
+)
+
+func TestMain(m *testing.M) {
+	worker.ServeIfAsked()
+	m.Run()
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func relation(text string) ast.Relation {
+	return must(parser.ParseWith(sqlerr.Span{Source: text, End: len(text)}, parser.Arguments{})).(*ast.Query).Relation
+}
+
+func firstRow(t *testing.T, s *engine.Session, text string) (row string) {
+	t.Helper()
+	err := must(s.SQL(t.Context(), text)).Each(t.Context(), func(b *vector.Batch) error { row = fmt.Sprint(b.Row(0)); return nil })
+	if err != nil {
+		t.Fatal(err)
+	}
+	return row
+}
+
+func processID(int64) int64 { return int64(os.Getpid()) }
+func twice(n int64) int64   { return 2 * n }
+
+func TestKeptRowsKeepTheirOrderAndOutliveWorkers(t *testing.T) {
+	const rows = 300_000
+	for _, master := range []string{"local[2]", "local-cluster[2,1,512]"} {
+		t.Run(master, func(t *testing.T) {
+			ctx := t.Context()
+			s := must(engine.NewSession(ctx, map[string]string{"spark.master": master, "spark.sql.adaptive.coalescePartitions.minPartitionSize": "1k"}, func(string) {}))
+			defer s.Close() //nolint:errcheck
+			sorted := must(bridge.Values[int64](ctx, s, relation(fmt.Sprintf("SELECT DISTINCT id %% %d AS value FROM range(%d) ORDER BY 1", rows, 2*rows))))
+			doubled := must(bridge.FromValues(ctx, rdd.Map(sorted, twice)))
+			must(s.Execute(ctx, &ast.CreateView{Name: "doubled", Query: doubled}))
+			must(s.SQL(ctx, "CACHE TABLE groups AS SELECT value % 100000 AS key, count(*) AS n FROM doubled GROUP BY 1"))
+			check := func() {
+				runtime.GC()
+				if values := must(rdd.Collect(ctx, sorted)); len(values) != rows || !slices.IsSorted(values) {
+					t.Errorf("got %d values, sorted: %v", len(values), slices.IsSorted(values))
+				}
+				if got := firstRow(t, s, "SELECT count(*), sum(n), sum(value) FROM doubled JOIN groups ON value = key"); got != "[50000 300000 2499950000]" {
+					t.Errorf("got %s", got)
+				}
+			}
+			check()
+			if worker := must(rdd.Collect(ctx, rdd.Map(sorted, processID)))[0]; worker != processID(0) {
+				if err := syscall.Kill(int(worker), syscall.SIGKILL); err != nil {
+					t.Fatal(err)
+				}
+			}
+			check()
+		})
+	}
+}
+
+func TestNoRows(t *testing.T) {
+	s := must(engine.NewSession(t.Context(), map[string]string{}, func(string) {}))
+	defer s.Close() //nolint:errcheck
+	none := must(bridge.Values[int64](t.Context(), s, relation("SELECT id FROM range(5) WHERE id > 9")))
+	must(s.Execute(t.Context(), &ast.CreateView{Name: "none", Query: must(bridge.FromValues(t.Context(), none))}))
+	if got := firstRow(t, s, "SELECT count(*) FROM none"); got != "[0]" {
+		t.Errorf("got %s", got)
+	}
+}

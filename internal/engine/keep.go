@@ -1,0 +1,111 @@
+package engine
+
+import (
+	"context"
+	"runtime"
+	"slices"
+
+	"github.com/virga/virga/internal/block"
+	"github.com/virga/virga/internal/data/types"
+	"github.com/virga/virga/internal/data/vector"
+	"github.com/virga/virga/internal/exec"
+	"github.com/virga/virga/internal/job"
+	"github.com/virga/virga/internal/source"
+	"github.com/virga/virga/internal/source/kept"
+	"github.com/virga/virga/internal/sql/analyzer"
+	"github.com/virga/virga/internal/sql/ast"
+	"github.com/virga/virga/internal/sql/physical"
+	"github.com/virga/virga/internal/sql/plan"
+)
+
+// Keep computes a relation now, and leaves its rows on the workers for as long as the table is reachable.
+// Those that are lost are computed again.
+func (s *Session) Keep(ctx context.Context, relation ast.Relation) (_ *kept.Table, err error) {
+	defer Recover(&err)
+	q := s.newQuery(ctx)
+	analysis, err := analyzer.Query(q.options.Env.Context, relation, q.options)
+	if err != nil {
+		return nil, err
+	}
+	return q.keep(q.options.Env.Context, analysis.Plan, analysis.Schema)
+}
+
+func (q *query) keep(ctx context.Context, root plan.Node, schema []types.Field) (*kept.Table, error) {
+	c, err := q.compile(ctx, root)
+	if err != nil {
+		return nil, err
+	}
+	c.keeping = &keeping{Kept: &job.Kept{Held: c.optimized}}
+	_, err = q.run(ctx, c, &Result{}, func(*vector.Batch) error { return nil })
+	release := func(sets []block.Set) {
+		for _, set := range sets {
+			q.Driver.Release(set)
+		}
+	}
+	if err != nil {
+		release(c.keeping.own)
+		return nil, err
+	}
+	runtime.AddCleanup(c.keeping.Kept, release, c.keeping.own)
+	return kept.New(c.keeping.Kept, schema), nil
+}
+
+// keeping is the state of a job whose rows stay on the workers. A nil one is that of any other job.
+type keeping struct {
+	*job.Kept
+	own []block.Set
+}
+
+// claim keeps a vertex's output. Only then does a later job see that what was made from it still holds.
+func (k *keeping) claim(v *job.Vertex) {
+	if k != nil {
+		v.Keep, k.own = true, append(k.own, v.ID)
+	}
+}
+
+// finish ends a graph with the vertex that has the rows.
+func (k *keeping) finish(graph *job.Graph, isCompared bool) {
+	last := &graph.Vertices[len(graph.Vertices)-1]
+	code := last.Code.(exec.Fragment)
+	code.Plan = physical.Keeping(code.Plan, isCompared)
+	last.Code, k.Vertices = code, graph.Vertices
+}
+
+// note takes what a task has noted.
+func (k *keeping) note(vertex block.Set, subtask int, message any) {
+	if k != nil && vertex == k.Set() {
+		k.Count(subtask, message)
+	}
+}
+
+// origins is the kept rows that a query reads.
+type origins []*job.Kept
+
+func originsOf(tables []source.Table) (o origins) {
+	for _, table := range tables {
+		if t, ok := table.(*kept.Table); ok && !slices.Contains(o, t.Origin) {
+			o = append(o, t.Origin)
+		}
+	}
+	return o
+}
+
+// vertices returns those that make the rows again.
+func (o origins) vertices() (all []job.Vertex) {
+	for _, origin := range o {
+		all = origin.AppendTo(all)
+	}
+	return all
+}
+
+// connect gives a vertex the edges from the kept rows that its code scans.
+func (o origins) connect(v *job.Vertex, code *exec.Fragment) {
+	for _, origin := range o {
+		if physical.Contains(code.Plan, func(n physical.Node) bool {
+			scan, ok := n.(*physical.Scan)
+			return ok && scan.Table.Set == origin.Set()
+		}) {
+			v.Inputs, code.Kept = append(v.Inputs, origin.Edge()), append(code.Kept, origin.Set())
+		}
+	}
+}
