@@ -9,7 +9,7 @@ linters:
     depguard:
       rules:
         ground:
-          files: ["**/internal/{data,memory,store,conf,codec,ship,rpc,block,job}/**", "!$test"]
+          files: ["**/internal/{data,memory,store,conf,codec,ship,rpc,block,job}/**", "**/internal/ml/linalg/**", "!$test"]
           list-mode: lax
           deny: [{pkg: &module github.com/virga/virga, desc: it is in a higher layer}]
           allow:
@@ -18,6 +18,7 @@ linters:
             - &codec github.com/virga/virga/internal/codec
             - &block github.com/virga/virga/internal/block
             - &conf github.com/virga/virga/internal/conf
+            - &linalg github.com/virga/virga/internal/ml/linalg
         managers:
           files: ["**/cluster/**", "!$test"]
           list-mode: lax
@@ -31,7 +32,7 @@ linters:
           files: ["**/internal/function/**", "!$test"]
           list-mode: lax
           deny: [{pkg: *module, desc: functions know only data}]
-          allow: [*data, *memory, &ship github.com/virga/virga/internal/ship, &function github.com/virga/virga/internal/function]
+          allow: [*data, *linalg, *memory, &ship github.com/virga/virga/internal/ship, &function github.com/virga/virga/internal/function]
         source:
           files: ["**/internal/source/**", "!$test"]
           list-mode: lax

@@ -132,7 +132,7 @@ func schemaTree(t types.Type, indent string, levels int) string {
 			note = ""
 		}
 		fmt.Fprintf(&tree, "%s-- %s: %s%s\n", indent, f.Name, typeName(f.Type), note)
-		if levels != 1 {
+		if levels != 1 && f.Type.UDT == types.NoUDT {
 			tree.WriteString(schemaTree(f.Type, indent+"    |", levels-1))
 		}
 	}

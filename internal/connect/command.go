@@ -44,6 +44,8 @@ func (c call) command(command *pb.Command, respond Responder) error {
 	case *pb.Command_RemoveCachedRemoteRelationCommand:
 		c.Forget(kind.RemoveCachedRemoteRelationCommand.Relation.GetRelationId())
 		return nil
+	case *pb.Command_MlCommand:
+		return c.learn(kind.MlCommand, respond)
 	case *pb.Command_GetResourcesCommand:
 		return respond(&pb.ExecutePlanResponse{ResponseType: &pb.ExecutePlanResponse_GetResourcesCommandResult{GetResourcesCommandResult: &pb.GetResourcesCommandResult{}}})
 	}

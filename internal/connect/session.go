@@ -30,6 +30,7 @@ type Session struct {
 	*engine.Session
 	checkpoints sync.Map // relations, by id
 	created     sync.Map // the full names of tables, by creation
+	learned     sync.Map // models and their summaries, by id
 
 	mu        sync.Mutex
 	artifacts map[string][]byte

@@ -186,7 +186,7 @@ func (s *Session) Unpersist(ctx context.Context, relation ast.Relation) error {
 // Checkpoint computes a relation now, and returns one that is only its rows. The driver has them, so they outlive any worker.
 func (s *Session) Checkpoint(ctx context.Context, relation ast.Relation, level StorageLevel) (_ ast.Relation, err error) {
 	defer Recover(&err)
-	ctx = s.withStores(ctx)
+	ctx = s.WithStores(ctx)
 	q := s.newQuery(ctx)
 	analysis, err := analyzer.Query(ctx, relation, q.options)
 	if err != nil {

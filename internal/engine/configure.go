@@ -81,7 +81,8 @@ func CanChange(key string) bool {
 	return knownSettings[key].apply != nil || clientSettings[key] != "" || key == conf.AppName.Name || conf.IsForStores(key)
 }
 
-func (s *Session) withStores(ctx context.Context) context.Context {
+// WithStores returns a context in which package store has the session's settings.
+func (s *Session) WithStores(ctx context.Context) context.Context {
 	return conf.WithStores(ctx, s.settings.Load().values.ForStores())
 }
 

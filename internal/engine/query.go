@@ -38,7 +38,7 @@ type query struct {
 }
 
 func (s *Session) newQuery(ctx context.Context) *query {
-	ctx = s.withStores(ctx)
+	ctx = s.WithStores(ctx)
 	q := &query{Session: s, settings: s.settings.Load()}
 	q.options = analyzer.Options{
 		Catalog: s.Catalog, Warehouse: s.Warehouse, IDs: &expr.IDs{}, Parallelism: s.Parallelism(), Variables: q.settings.variables,

@@ -124,7 +124,7 @@ func (s *Session) Statement(ctx context.Context, span sqlerr.Span) (_ *Result, e
 // Execute is Statement for one that has been parsed.
 func (s *Session) Execute(ctx context.Context, statement ast.Statement) (result *Result, err error) {
 	defer Recover(&err)
-	if result, err = s.dispatch(s.withStores(ctx), statement); err != nil {
+	if result, err = s.dispatch(s.WithStores(ctx), statement); err != nil {
 		return nil, sqlerr.Locate(err, statement.Span())
 	}
 	result.Zone = s.Zone()

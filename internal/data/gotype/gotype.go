@@ -39,7 +39,7 @@ func Columns(t reflect.Type) ([]types.Field, error) {
 
 // IsRecord reports whether a type's values are whole rows.
 func IsRecord(t reflect.Type) bool {
-	return t.Kind() == reflect.Struct && t != timeType && t != ratType
+	return t.Kind() == reflect.Struct && t != timeType && t != ratType && t != vectorType && t != matrixType
 }
 
 // CanBeNull reports whether a type has a nil, which stands for NULL.
@@ -61,6 +61,10 @@ func typeOf(t reflect.Type, path string, within []reflect.Type) (types.Type, err
 		return types.Interval(types.Day, types.Second), nil
 	case t == ratType:
 		return types.Decimal(types.MaxPrecision, 18), nil
+	case t == vectorType:
+		return types.Vector, nil
+	case t == matrixType:
+		return types.Matrix, nil
 	case isBytes(t):
 		return types.Binary, nil
 	}

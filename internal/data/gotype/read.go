@@ -13,6 +13,7 @@ import (
 	"github.com/virga/virga/internal/data/text"
 	"github.com/virga/virga/internal/data/types"
 	"github.com/virga/virga/internal/data/vector"
+	"github.com/virga/virga/internal/ml/linalg"
 )
 
 var (
@@ -82,6 +83,10 @@ func readerOfValues(t reflect.Type, from types.Type, name string) (Reader, error
 		return readDuration, nil
 	case t == ratType && (from.Kind == types.KindDecimal || from.IsIntegral()):
 		return readRat, nil
+	case t == vectorType && from.UDT.IsVector():
+		return readVector, nil
+	case t == matrixType && from.UDT.IsMatrix():
+		return readMatrix, nil
 	case t != durationType && own.IsNumeric() && numberReaders[from.Kind] != nil && from.Kind <= own.Kind:
 		return numberReaders[from.Kind](own.IsFloating()), nil
 	case kind == reflect.Bool && from.Kind == types.KindBoolean:
@@ -123,7 +128,12 @@ var naturalTypes = map[types.Kind]any{
 
 func naturalReader(from types.Type, name string) (Reader, error) {
 	sample, ok := naturalTypes[from.Kind]
-	if !ok {
+	switch {
+	case from.UDT.IsVector():
+		sample = linalg.Vector{}
+	case from.UDT.IsMatrix():
+		sample = linalg.Matrix{}
+	case !ok:
 		sample = ""
 	}
 	return allocating(reflect.TypeOf(sample), from, name, func(into, pointer reflect.Value) { into.Set(pointer.Elem()) })

@@ -57,6 +57,10 @@ func writerOfValues(t reflect.Type) Writer {
 		return storing(func(_ *vector.Vector, value reflect.Value) int64 { return time.Duration(value.Int()).Microseconds() })
 	case t == ratType:
 		return writeRat
+	case t == vectorType:
+		return writeVector
+	case t == matrixType:
+		return writeMatrix
 	case isBytes(t):
 		return storing(func(v *vector.Vector, value reflect.Value) vector.View { return v.Heap.Add(value.Bytes()) })
 	}

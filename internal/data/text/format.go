@@ -23,6 +23,9 @@ func Append(dst []byte, v *vector.Vector, row int, zone *time.Location) []byte {
 	}
 	t := v.Type
 	v, row = v.Locate(row)
+	if t.UDT != types.NoUDT {
+		return appendUDT(dst, v, row)
+	}
 	switch t.Kind {
 	case types.KindBoolean:
 		return strconv.AppendBool(dst, vector.Values[bool](v)[row])

@@ -21,7 +21,7 @@ func (t Type) DDL() string { return t.withIdentifiers().SQL() }
 
 func (t Type) withIdentifiers() Type {
 	fields := t.Fields
-	t.Fields = nil
+	t.Fields, t.UDT = nil, NoUDT // SQL has no name for one.
 	for _, f := range fields {
 		t.Fields = append(t.Fields, Field{Name: Identifier(f.Name), Type: f.Type.withIdentifiers(), Nullable: f.Nullable})
 	}

@@ -14,6 +14,9 @@ var jsonNames = [KindStruct + 1]string{KindByte: "byte", KindShort: "short", Kin
 
 // JSON returns Spark's JSON form of t.
 func (t Type) JSON() string {
+	if t.UDT != NoUDT {
+		return fmt.Sprintf(`{"type":"udt","class":%q,"pyClass":%q,"sqlType":%s}`, t.UDT.JVMClass(), t.UDT.PythonClass(), t.Unwrapped().JSON())
+	}
 	switch t.Kind {
 	case KindArray:
 		return fmt.Sprintf(`{"type":"array","elementType":%s,"containsNull":%t}`, t.Element().JSON(), t.Fields[0].Nullable)
@@ -31,7 +34,7 @@ func (t Type) JSON() string {
 	return `"` + cmp.Or(jsonNames[t.Kind], t.String()) + `"`
 }
 
-// FromJSON reads Spark's JSON form of a type. A user-defined type gives the type that it is stored as.
+// FromJSON reads Spark's JSON form of a type. A user-defined type that is no UDT of ours gives the type that it is stored as.
 func FromJSON(text string) (Type, error) {
 	var t *jsonType
 	err := json.Unmarshal([]byte(text), &t)
@@ -59,6 +62,7 @@ func (t *jsonType) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	}
 	var o struct {
 		Kind              string    `json:"type"`
+		Class             string    `json:"class"`
 		Element           *jsonType `json:"elementType"`
 		Key               *jsonType `json:"keyType"`
 		Value             *jsonType `json:"valueType"`
@@ -80,6 +84,8 @@ func (t *jsonType) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 		t.Type = Array(o.Element.Type, unlessFalse(o.ContainsNull))
 	case o.Kind == "map" && o.Key != nil && o.Value != nil:
 		t.Type = Map(o.Key.Type, o.Value.Type, unlessFalse(o.ValueContainsNull))
+	case o.Kind == "udt" && UDTOf(o.Class) != NoUDT:
+		t.Type = UDTOf(o.Class).Type()
 	case o.Kind == "udt" && o.Stored != nil:
 		t.Type = o.Stored.Type
 	case o.Kind == "struct" && o.Fields != nil:

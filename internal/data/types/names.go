@@ -21,6 +21,8 @@ func (u IntervalUnit) String() string {
 func (t Type) String() string {
 	name := kindNames[t.Kind]
 	switch {
+	case t.UDT != NoUDT:
+		return udts[t.UDT].name
 	case t.Kind == KindDecimal:
 		return fmt.Sprintf("%s(%d,%d)", name, t.Precision, t.Scale)
 	case t.IsANSIInterval() && t.From == t.To:
@@ -42,7 +44,7 @@ func (t Type) String() string {
 
 // SQL returns the name that error messages show, such as ARRAY<DECIMAL(10,2)>.
 func (t Type) SQL() string {
-	if !t.IsNested() {
+	if !t.IsNested() || t.UDT != NoUDT {
 		return strings.ToUpper(t.String())
 	}
 	members := make([]string, len(t.Fields))

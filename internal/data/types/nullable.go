@@ -1,7 +1,10 @@
 package types
 
-// AsNullable returns t with all its members nullable, at every depth, except the keys of maps.
+// AsNullable returns t with all its members nullable, at every depth, except the keys of maps and the members of user-defined types.
 func (t Type) AsNullable() Type {
+	if t.UDT != NoUDT {
+		return t
+	}
 	fields := t.Fields
 	t.Fields = nil
 	for i, f := range fields {

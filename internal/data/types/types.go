@@ -56,6 +56,7 @@ type Type struct {
 	Kind             Kind
 	Precision, Scale int8         // of a decimal
 	From, To         IntervalUnit // of an ANSI interval
+	UDT              UDT          // of a struct that stands for a vector or a matrix
 	// Fields holds a struct's fields, an array's element, or a map's key and value.
 	Fields []Field
 }
@@ -125,7 +126,7 @@ func (t Type) Element() Type {
 
 // Equal reports whether two types are the same, whatever the nullability of their members.
 func (t Type) Equal(u Type) bool {
-	return t.Kind == u.Kind && t.Precision == u.Precision && t.Scale == u.Scale && t.From == u.From && t.To == u.To &&
+	return t.Kind == u.Kind && t.Precision == u.Precision && t.Scale == u.Scale && t.From == u.From && t.To == u.To && t.UDT == u.UDT &&
 		slices.EqualFunc(t.Fields, u.Fields, func(a, b Field) bool { return a.Name == b.Name && a.Type.Equal(b.Type) })
 }
 

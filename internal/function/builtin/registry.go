@@ -19,6 +19,7 @@ import (
 	"github.com/virga/virga/internal/function/generator"
 	"github.com/virga/virga/internal/function/gofunc"
 	"github.com/virga/virga/internal/function/hashing"
+	"github.com/virga/virga/internal/function/learning"
 	"github.com/virga/virga/internal/function/maths"
 	"github.com/virga/virga/internal/function/misc"
 	"github.com/virga/virga/internal/function/predicate"
@@ -47,7 +48,7 @@ func Lookup(name string) (*function.Function, bool) {
 func declared() []*function.Function {
 	return slices.Concat(
 		coding.Functions, formatting.Functions, urls.Functions, misc.Functions,
-		hashing.Functions, random.Functions, regex.Functions,
+		hashing.Functions, learning.Functions, random.Functions, regex.Functions,
 		aggregate.Functions, arithmetic.Functions, cast.Functions, collection.Functions, conditional.Functions,
 		datetime.Functions, document.Functions, generator.Functions, gofunc.Functions, python.Functions, maths.Functions, predicate.Functions, sketch.Functions, stringfunctions.Functions, window.Functions,
 	)

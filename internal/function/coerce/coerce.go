@@ -81,7 +81,7 @@ func widerDecimal(a, b types.Type) types.Type {
 }
 
 func widerNested(a, b types.Type, wider widener) (types.Type, bool) {
-	if a.Kind != b.Kind || len(a.Fields) != len(b.Fields) {
+	if a.Kind != b.Kind || a.UDT != b.UDT || len(a.Fields) != len(b.Fields) {
 		return types.Null, false
 	}
 	fields := slices.Clone(a.Fields)
@@ -92,7 +92,7 @@ func widerNested(a, b types.Type, wider widener) (types.Type, bool) {
 		}
 		fields[i].Type, fields[i].Nullable = t, fields[i].Nullable || other.Nullable
 	}
-	return types.Type{Kind: a.Kind, Fields: fields}, true
+	return types.Type{Kind: a.Kind, UDT: a.UDT, Fields: fields}, true
 }
 
 // AsDecimal returns the decimal type that holds an integer type. It returns other types as they are.
@@ -167,6 +167,6 @@ func IsLossless(from, to types.Type) bool {
 }
 
 func sameShape(from, to types.Type, converts func(from, to types.Type) bool) bool {
-	return from.Kind == to.Kind &&
+	return from.Kind == to.Kind && (to.UDT == types.NoUDT || from.UDT == to.UDT) &&
 		slices.EqualFunc(from.Fields, to.Fields, func(a, b types.Field) bool { return converts(a.Type, b.Type) })
 }

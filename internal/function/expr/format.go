@@ -7,16 +7,24 @@ import (
 	"unicode"
 
 	"github.com/virga/virga/internal/data/text"
+	"github.com/virga/virga/internal/data/types"
 )
 
 func (c Column) String() string    { return fmt.Sprintf("%s#%d", c.Name, c.ID) }
 func (e *Ref) String() string      { return e.Column.String() }
-func (e *Literal) String() string  { return text.SQLLiteral(e.Result, e.Value, time.UTC) }
 func (e *And) String() string      { return "(" + Join(e.Terms, " AND ") + ")" }
 func (e *Or) String() string       { return "(" + Join(e.Terms, " OR ") + ")" }
 func (e *Coalesce) String() string { return "coalesce(" + Join(e.Args, ", ") + ")" }
 func (e *In) String() string       { return fmt.Sprintf("(%s IN (%s))", e.Arg, Join(e.List, ", ")) }
 func (e *Field) String() string    { return e.Arg.String() + "." + e.Arg.Type().Fields[e.Index].Name }
+
+func (e *Literal) String() string {
+	const maxShownBytes = 64 // A function's code or a model is no reading.
+	if bytes, ok := e.Value.(string); ok && e.Result.Kind == types.KindBinary && len(bytes) > maxShownBytes {
+		return fmt.Sprintf("<%d bytes>", len(bytes))
+	}
+	return text.SQLLiteral(e.Result, e.Value, time.UTC)
+}
 
 func (e *Call) String() string {
 	if len(e.Args) == 2 && !unicode.IsLetter(rune(e.Name[0])) {

@@ -22,7 +22,7 @@ const (
 // restoreSparkTypes puts back what only Spark's note has: the metadata of fields, and the types that are stored as others.
 func restoreSparkTypes(t *types.Type, footer *meta.Footer) {
 	note := string(footer.Bytes(footer.Properties[sparkSchemaKey]))
-	if slices.ContainsFunc([]string{`"interval `, `"void"`, `"variant"`, `"metadata":{"`}, func(sign string) bool { return strings.Contains(note, sign) }) {
+	if slices.ContainsFunc([]string{`"interval `, `"void"`, `"variant"`, `"udt"`, `"metadata":{"`}, func(sign string) bool { return strings.Contains(note, sign) }) {
 		if described, err := types.FromJSON(note); err == nil {
 			restoreDescribed(t, described)
 		}
@@ -32,6 +32,7 @@ func restoreSparkTypes(t *types.Type, footer *meta.Footer) {
 func restoreDescribed(t *types.Type, described types.Type) {
 	switch {
 	case described.Kind == types.KindVariant && t.Kind == types.KindStruct,
+		described.UDT != types.NoUDT && described.Unwrapped().Equal(*t),
 		(described.IsANSIInterval() || described.Kind == types.KindNull) && widens(*t, described):
 		*t = described
 	case described.Kind == t.Kind && len(described.Fields) == len(t.Fields):

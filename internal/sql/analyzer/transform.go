@@ -14,7 +14,9 @@ func (a *analyzer) transform(t *ast.Transform, around surroundings) relation {
 	node, partitionBy, orderBy := &plan.Transform{Code: t.Code}, t.PartitionBy, t.OrderBy
 	// A program cannot count on partitions that it has not asked for, so those are whatever suits the machine.
 	declared := input.layout != nil && input.layout.declared
-	if byPartition := !t.Whole && len(partitionBy) == 0; byPartition || t.ForFiles {
+	if t.Anyhow {
+		node.Anyhow, node.Long = true, true
+	} else if byPartition := !t.Whole && len(partitionBy) == 0; byPartition || t.ForFiles {
 		if declared && input.layout.count > 1 {
 			partitionBy = append(slices.Clip(partitionBy), ast.Apply("spark_partition_id"))
 		}

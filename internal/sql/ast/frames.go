@@ -49,9 +49,11 @@ type Transform struct {
 	Whole       bool
 	// ForFiles wants few groups, none of which spans two partitions that the program has asked for.
 	ForFiles bool
-	Code     function.Transformer
-	Args     []Expr
-	Columns  []types.Field
+	// Anyhow, in place of all those, says that any groups will do: there is one for each thread.
+	Anyhow  bool
+	Code    function.Transformer
+	Args    []Expr
+	Columns []types.Field
 }
 
 // Pivot groups by Keys, and has a column for each of Values and each of Aggregates.

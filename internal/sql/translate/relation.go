@@ -16,6 +16,12 @@ func (t *translator) relation(r *pb.Relation) ast.Relation {
 	return &ast.Tagged{Plan: plan, Input: relation}
 }
 
+// input is relation for a caller in another package.
+func (t *translator) input(r *pb.Relation) (_ ast.Relation, err error) {
+	defer catch(&err)
+	return t.relation(r), nil
+}
+
 func planOf(common *pb.RelationCommon) int64 {
 	if common == nil {
 		return 0
@@ -42,6 +48,8 @@ func (t *translator) untagged(r *pb.Relation) ast.Relation {
 		return t.rowsOf(t.statement(r.Sql))
 	case *pb.Relation_WithRelations:
 		return t.withRelations(r.WithRelations)
+	case *pb.Relation_MlRelation:
+		return must(t.Learned(r.MlRelation, t.input))
 	case *pb.Relation_Catalog:
 		return must(t.Catalog(r.Catalog, planOf(common)))
 	case *pb.Relation_UnresolvedTableValuedFunction:

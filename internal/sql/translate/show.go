@@ -48,7 +48,7 @@ func pretty(t types.Type, boxed any, zone *time.Location) string {
 		return "NULL"
 	case t.Kind == types.KindBinary:
 		return fmt.Sprintf("[% X]", boxed)
-	case !t.IsNested():
+	case !t.IsNested() || t.UDT != types.NoUDT:
 		return strings.ToValidUTF8(text.Format(t, boxed, zone), "\uFFFD")
 	}
 	var members []string

@@ -54,7 +54,7 @@ func lowerKeys(options map[string]string) map[string]string {
 // structType reads a schema. Any other type is that of one column.
 func structType(text string) types.Type {
 	t := must(ParseType(text))
-	if t.Kind != types.KindStruct {
+	if t.Kind != types.KindStruct || t.UDT != types.NoUDT {
 		return types.Struct(types.Field{Name: "value", Type: t, Nullable: true})
 	}
 	return t

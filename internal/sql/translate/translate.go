@@ -31,6 +31,8 @@ type Session interface {
 	Artifact(name string) ([]byte, error)
 	// Checkpointed returns the rows that the client knows by an id.
 	Checkpointed(id string) (ast.Relation, error)
+	// Learned returns the rows of a model or a transformer, whose inputs it translates with the given function.
+	Learned(r *pb.MlRelation, input func(*pb.Relation) (ast.Relation, error)) (ast.Relation, error)
 	// Command carries out a statement, and returns its rows.
 	Command(statement ast.Statement) (ast.Relation, error)
 	// Catalog carries out one of the catalog's operations, and returns its rows. Its DataFrame has the number plan, or 0.

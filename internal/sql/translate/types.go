@@ -70,6 +70,12 @@ func dataType(t *pb.DataType) types.Type {
 		return types.Struct(mapSlice(kind.Struct.Fields, func(f *pb.DataType_StructField) types.Field {
 			return types.Field{Name: f.Name, Type: dataType(f.DataType), Nullable: f.Nullable, Metadata: f.GetMetadata()}
 		})...)
+	case *pb.DataType_Udt:
+		udt := types.UDTOf(kind.Udt.GetJvmClass())
+		if udt == types.NoUDT {
+			fail(sqlerr.Unsupported.New("The user-defined type %s is not supported; only vectors and matrices are.", cmp.Or(kind.Udt.GetPythonClass(), kind.Udt.GetJvmClass())))
+		}
+		return udt.Type()
 	case *pb.DataType_Unparsed_:
 		return must(ParseType(kind.Unparsed.DataTypeString))
 	}
@@ -106,6 +112,11 @@ func intervalType(first, last types.IntervalUnit, start, end *int32) types.Type 
 
 // TypeMessage is the inverse of Type. The result must not be changed.
 func TypeMessage(t types.Type) *pb.DataType {
+	if t.UDT != types.NoUDT {
+		return &pb.DataType{Kind: &pb.DataType_Udt{Udt: &pb.DataType_UDT{
+			Type: "udt", JvmClass: new(t.UDT.JVMClass()), PythonClass: new(t.UDT.PythonClass()), SqlType: TypeMessage(t.Unwrapped()),
+		}}}
+	}
 	switch t.Kind {
 	case types.KindDecimal:
 		return &pb.DataType{Kind: &pb.DataType_Decimal_{Decimal: &pb.DataType_Decimal{Precision: new(int32(t.Precision)), Scale: new(int32(t.Scale))}}}
