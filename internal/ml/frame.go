@@ -15,8 +15,8 @@ type Frame struct {
 	Owner   string // the stage, for messages
 	Input   ast.Relation
 	Columns []types.Field // of Input
-	// Peek, in a transform, returns the first row of some expressions of Input, or nil. It runs a query.
-	Peek func(items ...ast.Expr) ([]any, error)
+	// Peek, in a transform, returns the first value of an expression of Input that is not NULL, or nil. It runs a query.
+	Peek func(value ast.Expr) (any, error)
 
 	items      []ast.Expr
 	conditions []ast.Expr
@@ -32,12 +32,13 @@ type Column struct {
 func Derive(owner string, input ast.Relation, build func(*Frame) error) ast.Relation {
 	return &ast.Derived{Input: input, Build: func(analyzed *ast.Analyzed) (ast.Relation, error) {
 		f := newFrame(owner, analyzed, analyzed.Columns)
-		f.Peek = func(items ...ast.Expr) ([]any, error) {
-			_, rows, err := analyzed.Collect(&ast.Limit{Input: ast.Project(input, items...), Count: ast.Number(int32(1))})
+		f.Peek = func(value ast.Expr) (any, error) {
+			present := &ast.Select{From: input, Items: []ast.Expr{value}, Where: ast.Apply("isnotnull", value)}
+			_, rows, err := analyzed.Collect(&ast.Limit{Input: present, Count: ast.Number(int32(1))})
 			if len(rows) == 0 {
 				return nil, err
 			}
-			return rows[0], err
+			return rows[0][0], err
 		}
 		err := build(f)
 		return f.Relation(), err

@@ -45,10 +45,15 @@ func (f *Frame) Features(c Column, size int) Features {
 	return Features{Owner: f.Owner, Column: c.Name, Size: size}
 }
 
+// FiniteFeatures is Features for learning from vectors of any size, in which NaN and infinities are errors.
+func (f *Frame) FiniteFeatures(c Column) Features {
+	return Features{Owner: f.Owner, Column: c.Name, Size: AnySize, Finite: true}
+}
+
 // At returns a row of a flat column, which shares its memory. NULL is an error.
 func (f *Features) At(column *vector.Vector, row int) (linalg.Vector, error) {
 	if column.IsNull(row) {
-		return linalg.Vector{}, f.found("NULL", "Drop or fill those rows first.")
+		return linalg.Vector{}, f.found("NULL", DropOrFill)
 	}
 	v, err := linalg.VectorAt(column, row)
 	if err == nil && f.Size != AnySize && v.Size != f.Size {
@@ -56,7 +61,7 @@ func (f *Features) At(column *vector.Vector, row int) (linalg.Vector, error) {
 	}
 	for i := 0; f.Finite && i < len(v.Values); i++ {
 		if value := v.Values[i]; math.IsNaN(value) || math.IsInf(value, 0) {
-			return v, f.found(fmt.Sprint("a vector with ", value), "Drop those rows, or fill them with Imputer, first.")
+			return v, f.found("a vector with "+Double(value), "Drop those rows, or fill them with Imputer, first.")
 		}
 	}
 	return v, err
@@ -81,7 +86,7 @@ func (f *Features) Merge(other Features) error {
 }
 
 func (f *Features) found(what, advice string) error {
-	return InvalidData.New("%s found %s in the column `%s`. %s", f.Owner, what, f.Column, advice)
+	return Found(f.Owner, what, f.Column, advice)
 }
 
 // Empty returns the error for an input without rows.

@@ -41,7 +41,7 @@ func (c *Class) Read(session Session, path string) (*Stage, error) {
 
 func (c *Class) read(r *Reader) (*Stage, error) {
 	var metadata struct {
-		Class, UID                string
+		Class, UID, SparkVersion  string
 		VirgaFormat               int
 		ParamMap, DefaultParamMap map[string]json.RawMessage
 	}
@@ -53,6 +53,8 @@ func (c *Class) read(r *Reader) (*Stage, error) {
 		return nil, err
 	case metadata.VirgaFormat > FormatVersion:
 		return nil, InvalidModel.New("It has the format %d, and this release reads up to %d.", metadata.VirgaFormat, FormatVersion)
+	case strings.HasPrefix(metadata.SparkVersion, "1.") || strings.HasPrefix(metadata.SparkVersion, "2."):
+		return nil, InvalidModel.New("Spark %s saved it, and only what Spark 3.0 or later has saved is supported.", metadata.SparkVersion)
 	case metadata.Class != Package+c.Name:
 		return nil, InvalidModel.New("It has the class %s.", metadata.Class)
 	}

@@ -34,8 +34,21 @@ func Murmur3(b []byte, seed uint32) uint32 {
 	return murmurFinish(seed, length)
 }
 
+// PlainMurmur3 is the hash as its author defined it, which Spark has for the terms of a text.
+func PlainMurmur3(b []byte, seed uint32) uint32 {
+	length := uint32(len(b))
+	for ; len(b) >= 4; b = b[4:] {
+		seed = murmurMix(seed, binary.LittleEndian.Uint32(b))
+	}
+	var tail [4]byte
+	copy(tail[:], b)
+	return murmurFinish(seed^murmurScramble(binary.LittleEndian.Uint32(tail[:])), length)
+}
+
+func murmurScramble(word uint32) uint32 { return bits.RotateLeft32(word*0xcc9e2d51, 15) * 0x1b873593 }
+
 func murmurMix(h, word uint32) uint32 {
-	return bits.RotateLeft32(h^bits.RotateLeft32(word*0xcc9e2d51, 15)*0x1b873593, 13)*5 + 0xe6546b64
+	return bits.RotateLeft32(h^murmurScramble(word), 13)*5 + 0xe6546b64
 }
 
 func murmurFinish(h, length uint32) uint32 {

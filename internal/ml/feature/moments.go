@@ -6,6 +6,7 @@ import (
 
 	"github.com/virga/virga/internal/data/vector"
 	"github.com/virga/virga/internal/ml"
+	"github.com/virga/virga/internal/ml/linalg"
 )
 
 // moments is the fold of each place's mean, variance and extremes. It visits only the numbers other than 0.
@@ -105,10 +106,7 @@ func momentsOf(s ml.Session, rows *ml.Frame, name string, finite bool) ([]moment
 	return m.Places, nil
 }
 
-func mapSlice[T, U any](items []T, f func(T) U) []U {
-	mapped := make([]U, len(items))
-	for i, item := range items {
-		mapped[i] = f(item)
-	}
-	return mapped
+// vectorOf returns a figure of each place.
+func vectorOf(places []moment, figure func(moment) float64) linalg.Vector {
+	return linalg.Compressed(linalg.Dense(mapSlice(places, figure)))
 }

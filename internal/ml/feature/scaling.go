@@ -68,3 +68,10 @@ func checkSizes(a, b linalg.Vector) error {
 	}
 	return nil
 }
+
+var scalingVec = ml.Param[linalg.Vector]{Name: "scalingVec", Required: true}
+
+func elementwiseProduct() *ml.Class {
+	multiply := func(p ml.Params, rows *ml.Frame) error { return addScaled(p, rows, nil, scalingVec.In(p).Slice()) }
+	return transformer("ElementwiseProduct", multiply, ml.InputCol, ml.OutputCol, scalingVec)
+}

@@ -26,8 +26,8 @@ type standardScalerModel struct {
 func fitStandardScaler(s ml.Session, p ml.Params, rows *ml.Frame) (ml.Model, error) {
 	places, err := momentsOf(s, rows, ml.InputCol.In(p), true)
 	return standardScalerModel{
-		Std:  linalg.Compressed(linalg.Dense(mapSlice(places, func(m moment) float64 { return math.Sqrt(m.variance()) }))),
-		Mean: linalg.Compressed(linalg.Dense(mapSlice(places, func(m moment) float64 { return m.Mean }))),
+		Std:  vectorOf(places, func(m moment) float64 { return math.Sqrt(m.variance()) }),
+		Mean: vectorOf(places, func(m moment) float64 { return m.Mean }),
 	}, err
 }
 

@@ -8,12 +8,14 @@ import (
 
 	"github.com/virga/virga/internal/data/sqlerr"
 	"github.com/virga/virga/internal/ml"
+	"github.com/virga/virga/internal/ml/evaluation"
 	"github.com/virga/virga/internal/ml/feature"
 )
 
 // All returns every class but those of models, which their estimators name.
 func All() []*ml.Class {
 	return slices.Concat(
+		evaluation.Classes(),
 		feature.Classes(),
 	)
 }
