@@ -91,6 +91,10 @@ linters:
           list-mode: lax
           deny: [{pkg: *module, desc: RDDs know no SQL}]
           allow: [*sqlerr, *memory, *block, *codec, *conf, *ship, *store, *source, *job, *driver, &rdd github.com/virga/virga/internal/rdd]
+        graph:
+          files: ["**/graph/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/virga/virga/internal, desc: graphs are written on the public API}]
         ui:
           files: ["**/internal/ui/**", "!$test"]
           list-mode: lax

@@ -54,6 +54,20 @@ func (r RDD[T]) Unpersist() { r.data().Unpersist() }
 // The files are removed when r is unreachable, or the session is closed.
 func (r RDD[T]) Checkpoint(ctx context.Context) error { return rdd.Checkpoint(ctx, r.data()) }
 
+// Iterate gives step an RDD, at first that of start, and then what step has returned, until it returns the RDD that it was given.
+// That one is the result. Step runs on the driver and may run actions. Each round is computed once, and is kept only while it is needed,
+// so neither lineage nor memory grows with the rounds.
+//
+// Every tenth round, and the result, are kept on two workers. If both are lost, the action that finds out runs the loop again,
+// even after Iterate has returned. So step must depend only on its arguments, and on what does not change.
+func Iterate[T any](ctx context.Context, start RDD[T], step func(ctx context.Context, round int, last RDD[T]) (RDD[T], error)) (RDD[T], error) {
+	result, err := rdd.Iterate(ctx, start.data(), func(ctx context.Context, round int, last *rdd.Data[T]) (*rdd.Data[T], error) {
+		next, err := step(ctx, round, RDD[T]{last})
+		return next.data(), err
+	})
+	return RDD[T]{result}, err
+}
+
 // Cache is [RDD.Cache].
 func (p PairRDD[K, V]) Cache() PairRDD[K, V] { return PairRDD[K, V]{p.RDD.Cache()} }
 

@@ -94,6 +94,10 @@ func ServeIfWorker() { worker.ServeIfAsked() }
 //	})
 func Bind[A, F any](arg A, build func(A) F) F { return ship.Bind(arg, build) }
 
+// BindMethod is [Bind] for generic code, where every function literal captures the type arguments around it.
+// It takes a copy of receiver now, and each task calls the method Func of a copy of its own.
+func BindMethod[F any](receiver interface{ Func() F }) F { return ship.BindMethod(receiver) }
+
 // Fail ends the task in which it is called, with an error. It does not return.
 // Call it from the goroutine on which virga called your function.
 func Fail(err error) { rdd.Fail(err) }

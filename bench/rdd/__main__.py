@@ -30,12 +30,13 @@ def measure(command: list[object]) -> Outcome:
     return Outcome(min(float(seconds) for seconds, _ in runs), {answer for _, answer in runs})
 
 
-def build_spark(scratch: str) -> list[object]:
+def build_spark(source: Path, scratch: str) -> list[object]:
+    """Compiles a Scala object named Bench, and returns the command that runs it."""
     import pyspark
 
     jars = Path(pyspark.__file__).parent / "jars" / "*"
     compiler = ["java", "-cp", str(jars), "scala.tools.nsc.Main", "-usejavacp", "-d", scratch]
-    subprocess.run([*compiler, HERE / "Bench.scala"], check=True)
+    subprocess.run([*compiler, source], check=True)
     opens = [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED]
     return ["java", "-Xmx8g", *opens, f"-Dspark.local.dir={scratch}", "-cp", f"{jars}:{scratch}", "Bench"]
 
@@ -57,7 +58,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         program, master = Path(scratch, "virga-bench"), f"local[{args.cores}]"
         subprocess.run(["go", "build", "-o", program, "."], cwd=HERE, check=True)
-        spark = None if args.no_spark else build_spark(scratch)
+        spark = None if args.no_spark else build_spark(HERE / "Bench.scala", scratch)
         print(f"{args.cores} cores, best of {args.runs}")
         for workload in (name for name in data.MAKERS if name in args.workloads):
             path = data.load(workload, args.scale, args.data)

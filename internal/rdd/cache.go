@@ -35,7 +35,7 @@ func Persist[T any](d *Data[T], level Level) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.cache == nil || d.cache.level != level {
-		l := d.app.newLease()
+		l := d.newLease()
 		d.app.driver.Name(l.set, c.name)
 		d.setCache(&cache{l, level, c.err, func(otherwise any) any { return &cached[T]{l.set, level, otherwise.(operator[T])} }})
 	}

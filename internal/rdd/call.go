@@ -23,12 +23,12 @@ type call struct {
 const module = "github.com/virga/virga"
 
 func newCall() *call {
-	var counters [16]uintptr
+	var counters [32]uintptr
 	frames := runtime.CallersFrames(counters[:runtime.Callers(2, counters[:])])
 	for operation := "rows"; ; {
 		frame, more := frames.Next()
-		if public, ok := strings.CutPrefix(frame.Function, module+"."); ok {
-			public, _, _ = strings.Cut(strings.ReplaceAll(public, "[...]", ""), ".func")
+		if strings.HasPrefix(frame.Function, module+".") || strings.HasPrefix(frame.Function, module+"/graph.") {
+			public, _, _ := strings.Cut(strings.ReplaceAll(frame.Function, "[...]", ""), ".func")
 			operation = public[strings.LastIndex(public, ".")+1:]
 		} else if !more || !strings.HasPrefix(frame.Function, module+"/internal/rdd.") && !strings.HasPrefix(frame.Function, module+"/internal/bridge.") {
 			return &call{name: fmt.Sprintf("%s at %s:%d", operation, filepath.Base(frame.File), frame.Line)}

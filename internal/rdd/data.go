@@ -31,6 +31,8 @@ type node struct {
 	app  *App
 	call *call
 	err  error // the first refusal in the lineage
+	// stretch is the part of a loop that made it, or nil.
+	stretch *stretch
 
 	// The layout may depend on files or on the data, so it is worked out at the first action.
 	layout
@@ -69,7 +71,7 @@ func derive(c *call, parents ...*node) *node {
 		}
 	}
 	n := newSource(parents[0].app, c)
-	n.parents, n.err = parents, cmp.Or(err, c.err)
+	n.parents, n.err, n.stretch = parents, cmp.Or(err, c.err), innermost(parents)
 	return n
 }
 

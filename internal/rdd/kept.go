@@ -50,10 +50,12 @@ func Keep[T any](ctx context.Context, in *Data[T], drain Drain[T]) (*job.Kept, e
 	if err := d.prepare(ctx); err != nil {
 		return nil, err
 	}
-	parts, kept, l := block.Range{To: d.parts}, &job.Kept{}, d.app.newLease()
-	p := &plan{graph: job.Graph{Name: d.call.name}, kept: kept}
-	addVertex(p, job.Vertex{ID: l.set, Name: d.call.name, Keep: true}, d, parts, drained[T]{drain})
-	kept.Vertices, kept.Held = p.graph.Vertices, append(p.held, l)
+	kept := &job.Kept{}
 	defer runtime.KeepAlive(kept)
-	return kept, p.run(ctx, d.node, parts, nil)
+	return kept, replaying(ctx, func() error {
+		p, parts, l := &plan{graph: job.Graph{Name: d.call.name}, kept: kept}, block.Range{To: d.parts}, d.app.newLease()
+		addVertex(p, job.Vertex{ID: l.set, Name: d.call.name, Keep: true}, d, parts, drained[T]{drain})
+		kept.Vertices, kept.Held = p.graph.Vertices, append(p.held, l)
+		return p.run(ctx, d.node, parts, nil)
+	})
 }

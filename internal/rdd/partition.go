@@ -78,7 +78,7 @@ func place[K, V any](c *call, in *Data[Pair[K, V]], choose func(context.Context)
 	d.layOut = func(ctx context.Context) (layout, error) {
 		to, err := choose(ctx)
 		if err == nil && in.partitioner != any(to) {
-			sh = &shuffle[Pair[K, V]]{in: in, name: c.name, parts: to.Parts, router: byKey[K, V]{to}, output: d.app.newLease()}
+			sh = &shuffle[Pair[K, V]]{in: in, name: c.name, parts: to.Parts, router: byKey[K, V]{to}, output: d.newLease()}
 			if _, ok := to.Rule.(*byRange[K]); ok {
 				sh.pattern = job.Range
 			}

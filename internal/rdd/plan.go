@@ -15,7 +15,9 @@ type plan struct {
 	kept  *job.Kept // what the job leaves on the workers, or nil
 	// held is what must stay reachable until the job ends, even if a checkpoint cuts it from the lineage.
 	held []any
-	err  error
+	// losses has an error for each cut of a loop that the job may read.
+	losses []*lostError
+	err    error
 }
 
 // stage is a vertex that is being compiled: the data sets between shuffles.

@@ -16,9 +16,16 @@ import (
 
 // run computes some partitions of d, and gives receive the encoded values of each, counted from the first.
 func run[T any](ctx context.Context, d *Data[T], parts block.Range, delivery job.Delivery, receive func(index int, frames block.Frames)) error {
-	p := &plan{graph: job.Graph{Name: d.call.name}}
-	addVertex(p, job.Vertex{ID: block.NewSet(), Name: d.call.name, Result: delivery}, d, parts, scatter[T]{inTurn[T]{1}, 1})
-	return p.run(ctx, d.node, parts, receive)
+	streamed := 0
+	return replaying(ctx, func() error {
+		p, skipped, rest := &plan{graph: job.Graph{Name: d.call.name}}, streamed, block.Range{From: parts.From + streamed, To: parts.To}
+		addVertex(p, job.Vertex{ID: block.NewSet(), Name: d.call.name, Result: delivery}, d, rest, scatter[T]{inTurn[T]{1}, 1})
+		return p.run(ctx, d.node, rest, func(index int, frames block.Frames) {
+			if receive(skipped+index, frames); delivery == job.Streamed {
+				streamed = skipped + index + 1
+			}
+		})
+	})
 }
 
 func (p *plan) run(ctx context.Context, d *node, parts block.Range, receive func(index int, frames block.Frames)) error {
@@ -30,6 +37,7 @@ func (p *plan) run(ctx context.Context, d *node, parts block.Range, receive func
 		Result: func(_ block.Set, subtask int, frames block.Frames) error {
 			return protect(func() { receive(subtask, keptOpen{frames}) })
 		},
+		Message: func(_ block.Set, _ int, message any) error { return p.explainLoss(message) },
 		Note: func(vertex block.Set, subtask int, message any) {
 			if _, isCount := message.(job.KeptRows); !isCount {
 				p.err = errors.Join(p.err, d.app.addTally(message))

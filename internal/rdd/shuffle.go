@@ -72,7 +72,7 @@ func deal[T any](c *call, in *Data[T], parts int, keep bool) *Data[T] {
 	sh := &shuffle[T]{in: in, name: c.name, parts: parts, router: inTurn[T]{parts}}
 	d.layOut = func(context.Context) (layout, error) {
 		if keep {
-			sh.output = d.app.newLease()
+			sh.output = d.newLease()
 		}
 		return layout{parts: parts}, nil
 	}

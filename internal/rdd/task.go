@@ -146,6 +146,6 @@ func eachSorted[T any](t *task, sorter *extsort.Sorter[T], yield func(T) bool) b
 
 // A stage holds operators as any, so those that no typed variable takes are checked here.
 var (
-	_ = []operator[int]{&stepped[int, int]{}, &cached[int]{}, alias[int]{}, checkpointed[int]{}, tapped[int]{}, shuffled[int]{}, union[int]{}, coalesced[int]{}}
+	_ = []operator[int]{&stepped[int, int]{}, &cached[int]{}, alias[int]{}, checkpointed[int]{}, tapped[int]{}, shuffled[int]{}, union[int]{}, coalesced[int]{}, gone[int]{}}
 	_ = []operator[Pair[int, int]]{zipped[int, int]{}, product[int, int]{}, merged[int, int, int, int]{}}
 )

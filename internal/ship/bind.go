@@ -24,7 +24,24 @@ var bindings sync.Map
 
 // Bind returns a function that behaves as build(arg) does, and that NewFunc accepts. It takes
 // a snapshot of arg, which may hold other functions. NewFunc reports what cannot be carried.
-func Bind[A, F any](arg A, build func(A) F) F {
+func Bind[A, F any](arg A, build func(A) F) F { return bind[F](arg, build) }
+
+// BindMethod is Bind for generic code, in which any build function would capture its type arguments.
+func BindMethod[F any](receiver interface{ Func() F }) F {
+	return bind[F](recorder(method[F]{receiver}), recordFrom)
+}
+
+// recorder hides the type of the function that it makes, so that one build function serves all types.
+type recorder interface{ record() unsafe.Pointer }
+
+func recordFrom(r recorder) unsafe.Pointer { return r.record() }
+
+type method[F any] struct{ Receiver interface{ Func() F } }
+
+func (m method[F]) record() unsafe.Pointer { return recordOf(m.Receiver.Func()) }
+
+// bind takes a build function that returns an F, or the record of one.
+func bind[F, A, R any](arg A, build func(A) R) F {
 	t := reflect.TypeFor[F]()
 	if t.Kind() != reflect.Func {
 		panic(fmt.Sprintf("Bind: build must return a function, not %v", t))
@@ -37,7 +54,7 @@ func Bind[A, F any](arg A, build func(A) F) F {
 	var original *A // What attaches to a host may stand for something that lives only while it is reachable.
 	if b.err != nil || b.needsHost {
 		// A snapshot would be of no use outside a task.
-		open, original = func() F { return build(arg) }, &arg
+		open, original = func() F { return funcOf[F](recordOf(build(arg))) }, &arg
 	}
 	open = sync.OnceValue(open)
 	f := reflect.MakeFunc(t, func(args []reflect.Value) []reflect.Value {

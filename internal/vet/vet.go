@@ -29,6 +29,9 @@ set after initialization or by a flag, nor write one. Use virga.Bind to pass it 
 
 const module = "github.com/virga/virga"
 
+// onDriver are the functions that call their arguments where they are.
+var onDriver = []string{module + ".Main", module + ".Iterate"}
+
 type checker struct {
 	*analysis.Pass
 	root inspector.Cursor
@@ -71,7 +74,7 @@ func (c *checker) shippedArguments() (shipped []ast.Expr) {
 	for call := range all[*ast.CallExpr](c.root) {
 		callee := typeutil.StaticCallee(c.TypesInfo, call)
 		// Virga's own packages hand their callers' functions on.
-		if callee != nil && callee.Pkg() != c.Pkg && isIn(callee, module, module+"/jobgraph") && callee.FullName() != module+".Main" {
+		if callee != nil && callee.Pkg() != c.Pkg && isIn(callee, module, module+"/jobgraph", module+"/graph") && !slices.Contains(onDriver, callee.FullName()) {
 			shipped = append(shipped, call.Args...)
 		}
 	}
