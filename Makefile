@@ -11,7 +11,7 @@ UV = .cache/uv/bin/uv
 # Packages are installed without bytecode, so what is imported must be allowed to keep its own.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: build demo test lint integration services soak bench bench-cluster bench-graph bench-connect bench-files bench-elastic bench-ui
+.PHONY: build demo test lint integration services soak bench bench-cluster bench-graph bench-connect bench-ml bench-files bench-elastic bench-ui
 
 build:
 	go build -o bin/virga ./cmd/virga
@@ -81,6 +81,9 @@ bench-graph: .cache/venv/bench
 
 bench-connect: build .cache/venv/bench
 	.cache/venv/bench/bin/python -m bench.connect $(ARGS)
+
+bench-ml: build .cache/venv/bench
+	.cache/venv/bench/bin/python -m bench.ml $(ARGS)
 
 bench-files: build .cache/venv/check
 	.cache/venv/check/bin/python -m bench.files $(ARGS)

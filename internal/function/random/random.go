@@ -15,6 +15,7 @@ import (
 	"github.com/virga/virga/internal/data/vector"
 	"github.com/virga/virga/internal/function"
 	"github.com/virga/virga/internal/function/cast"
+	"github.com/virga/virga/internal/function/draw"
 	"github.com/virga/virga/internal/function/expr"
 )
 
@@ -28,11 +29,11 @@ var Functions = []*function.Function{
 		Name: "rand", Aliases: []string{"random"}, Doc: "Returns a random number from 0 up to 1.",
 		Examples: examples{{SQL: "floor(rand())", Want: "0"}, {SQL: "round(rand(42), 4)", Want: "0.6192"}},
 		Display:  func(_ string, args []string) string { return function.Plain("rand", args) },
-		Kernel:   doubles((*xorShift).double),
+		Kernel:   doubles((*draw.XORShift).Double),
 	}),
 	seeded(0, function.Takes().Gives(types.Double), function.Function{
 		Name: "randn", Doc: "Returns a random number from the standard normal distribution.",
-		Examples: examples{{SQL: "round(randn(42), 4)", Want: "2.3845"}}, Kernel: doubles((*xorShift).normal),
+		Examples: examples{{SQL: "round(randn(42), 4)", Want: "2.3845"}}, Kernel: doubles((*draw.XORShift).Normal),
 	}),
 	seeded(2, uniformSignature, function.Function{
 		Name: "uniform", Doc: "Returns a random number from one constant up to another, of their type.",
@@ -102,9 +103,9 @@ func isLiteral(e expr.Expr) bool {
 	return ok
 }
 
-func doubles(draw func(*xorShift) float64) function.Maker {
+func doubles(value func(*draw.XORShift) float64) function.Maker {
 	return func(site function.Site) (function.Kernel, error) {
-		next := draws(site, 0, newXORShift, draw)
+		next := draws(site, 0, draw.NewXORShift, value)
 		return function.PerRow(func(r *function.Row) (float64, error) { return next(r), nil })(site)
 	}
 }
@@ -131,7 +132,7 @@ func uniform(site function.Site) (function.Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	next, drawn := draws(site, 2, newXORShift, (*xorShift).double), []*vector.Vector{vector.New(types.Double)}
+	next, drawn := draws(site, 2, draw.NewXORShift, (*draw.XORShift).Double), []*vector.Vector{vector.New(types.Double)}
 	fill, err := function.PerRow(func(r *function.Row) (float64, error) {
 		if r.IsNull(0) || r.IsNull(1) {
 			return 0, function.ErrNull
@@ -171,9 +172,9 @@ func randomString(site function.Site) (function.Kernel, error) {
 	const alphabet = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	length, _ := function.Literal[int32](site.Args[0])
 	buffer := make([]byte, length)
-	next := draws(site, 1, newXORShift, func(g *xorShift) []byte {
+	next := draws(site, 1, draw.NewXORShift, func(g *draw.XORShift) []byte {
 		for i := range buffer {
-			n := int32(g.next(32)) % int32(len(alphabet))
+			n := g.Int() % int32(len(alphabet))
 			buffer[i] = alphabet[max(n, -n)]
 		}
 		return buffer

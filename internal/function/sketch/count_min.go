@@ -9,6 +9,7 @@ import (
 	"github.com/virga/virga/internal/data/types"
 	"github.com/virga/virga/internal/data/vector"
 	"github.com/virga/virga/internal/function"
+	"github.com/virga/virga/internal/function/draw"
 	"github.com/virga/virga/internal/function/expr"
 	"github.com/virga/virga/internal/function/hashing"
 )
@@ -57,9 +58,9 @@ func countMinShapeOf(args []expr.Expr) (shape countMinShape, _ error) {
 	// Spark keeps the low 32 bits of a seed.
 	narrow, _ := seed.Value.(int32)
 	wide, _ := seed.Value.(int64)
-	random := newJavaRandom(int64(narrow + int32(wide)))
+	random := draw.NewJava(int64(narrow + int32(wide)))
 	for range int(depth) {
-		shape.multipliers = append(shape.multipliers, random.belowMaxInt())
+		shape.multipliers = append(shape.multipliers, random.Below(math.MaxInt32))
 	}
 	shape.width = int(width)
 	return shape, nil

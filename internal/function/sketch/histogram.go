@@ -7,6 +7,7 @@ import (
 	"github.com/virga/virga/internal/data/types"
 	"github.com/virga/virga/internal/data/vector"
 	"github.com/virga/virga/internal/function"
+	"github.com/virga/virga/internal/function/draw"
 	"github.com/virga/virga/internal/function/expr"
 )
 
@@ -22,7 +23,7 @@ var numericHistogram = &function.Function{
 	}),
 	Accumulator: summarize(func(site function.Site) func() summary {
 		most := int(binCount.of(site.Args, 1))
-		return func() summary { return &histogram{most: most, ties: newJavaRandom(histogramSeed)} }
+		return func() summary { return &histogram{most: most, ties: draw.NewJava(histogramSeed)} }
 	}),
 }
 
@@ -33,7 +34,7 @@ const histogramSeed = 31183
 type histogram struct {
 	most int
 	bins []bin
-	ties javaRandom
+	ties draw.Java
 }
 
 type bin struct{ centre, height float64 }
@@ -63,7 +64,7 @@ func (h *histogram) trim() {
 			if distance := h.bins[i+1].centre - h.bins[i].centre; distance < least {
 				closest, least, equals = i, distance, 1
 			} else if distance == least {
-				if equals++; h.ties.double() <= 1/equals {
+				if equals++; h.ties.Double() <= 1/equals {
 					closest = i
 				}
 			}

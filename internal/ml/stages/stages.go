@@ -10,6 +10,7 @@ import (
 	"github.com/virga/virga/internal/ml"
 	"github.com/virga/virga/internal/ml/evaluation"
 	"github.com/virga/virga/internal/ml/feature"
+	"github.com/virga/virga/internal/ml/learners"
 )
 
 // All returns every class but those of models, which their estimators name.
@@ -17,6 +18,7 @@ func All() []*ml.Class {
 	return slices.Concat(
 		evaluation.Classes(),
 		feature.Classes(),
+		learners.Classes(),
 	)
 }
 

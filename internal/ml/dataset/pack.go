@@ -1,0 +1,78 @@
+package dataset
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/virga/virga/internal/ml/linalg"
+)
+
+// A dense block fits the processor's second cache, unless it would then have too few rows to be worth a loop.
+const (
+	denseValues  = 1 << 16
+	minDenseRows = 32
+)
+
+// Pack copies some rows of one size into blocks. The labels and the weights may be nil.
+func Pack(rows []linalg.Vector, labels, weights []float64) iter.Seq[Block] {
+	return func(yield func(Block) bool) {
+		stored, features := 0, rows[0].Size
+		for _, row := range rows {
+			stored += len(row.Values)
+		}
+		isSparse, blocks := 3*stored < len(rows)*features, 1
+		if !isSparse {
+			blocks += min(len(rows)*features/denseValues, len(rows)/minDenseRows)
+		}
+		for i := range blocks {
+			if from, to := i*len(rows)/blocks, (i+1)*len(rows)/blocks; !yield(pack(rows[from:to], from, labels, weights, isSparse)) {
+				return
+			}
+		}
+	}
+}
+
+// pack makes a block of some rows, whose labels and weights start at an offset.
+func pack(rows []linalg.Vector, offset int, labels, weights []float64, isSparse bool) Block {
+	b := Block{Rows: len(rows), Features: rows[0].Size}
+	if labels != nil {
+		b.Labels = slices.Clone(labels[offset:][:b.Rows])
+	}
+	if weights != nil {
+		b.Weights = slices.Clone(weights[offset:][:b.Rows])
+	}
+	if isSparse {
+		packSparse(&b, rows)
+	} else {
+		packDense(&b, rows)
+	}
+	return b
+}
+
+func packDense(b *Block, rows []linalg.Vector) {
+	values := make([]float64, b.Rows*b.Features)
+	for i, row := range rows {
+		if row.IsSparse() {
+			for k, j := range row.Indices {
+				values[int(j)*len(rows)+i] = row.Values[k]
+			}
+			continue
+		}
+		for j, value := range row.Values {
+			values[j*len(rows)+i] = value
+		}
+	}
+	b.Values = values
+}
+
+func packSparse(b *Block, rows []linalg.Vector) {
+	b.Starts, b.Indices = make([]int, 1, len(rows)+1), []int32{}
+	for _, row := range rows {
+		for j, value := range row.Stored() {
+			if value != 0 {
+				b.Indices, b.Values = append(b.Indices, int32(j)), append(b.Values, value)
+			}
+		}
+		b.Starts = append(b.Starts, len(b.Values))
+	}
+}
