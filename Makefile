@@ -6,7 +6,7 @@ export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
 GOLANGCI_LINT = .cache/tools/golangci-lint-v2.15.0
 PYTHON ?= python3
-DEBIAN_PACKAGES = chromium-headless-shell containerd containernetworking-plugins curl iproute2 mariadb-server postgresql runc
+DEBIAN_PACKAGES = chromium-headless-shell containerd containernetworking-plugins curl iproute2 mariadb-server postgresql runc zookeeper
 UV = .cache/uv/bin/uv
 # Packages are installed without bytecode, so what is imported must be allowed to keep its own.
 unexport PYTHONDONTWRITEBYTECODE
@@ -57,6 +57,7 @@ soak: build services .cache/venv/spark
 	GOOS=darwin GOARCH=arm64 go vet ./cmd/...
 	go test -count=1 -timeout 1h -tags soak ./internal/ship ./test/clients
 	go test -count=1 -timeout 1h -tags integration ./test/faults -every-job
+	go test -count=1 -tags integration ./test/faults -run StandbyMasters -timed
 	.cache/venv/check/bin/python -m bench --no-spark --runs 1 --master 'local-cluster[2,1,1024]' tpcds-sf0.1
 	go test -count=1 -timeout 2h ./internal/engine -run Random -seeds 5000
 	go test -count=1 -timeout 1h ./internal/driver/simulator -seeds 100000

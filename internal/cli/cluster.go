@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"syscall"
 	"time"
 
@@ -45,18 +47,28 @@ func secretCommand(streams Streams) *cobra.Command {
 
 func masterCommand(streams Streams) *cobra.Command {
 	settings := settingFlags{}
-	config := standalone.MasterConfig{Credentials: conf.Values(settings)}
+	config := standalone.MasterConfig{Conf: conf.Values{}}
+	var pairs []string
 	command := &cobra.Command{
-		Use:     "master",
-		Short:   "Run a standalone cluster's master",
-		Long:    "Prints the cluster's URL, and shares its workers among applications until it is stopped.",
-		Example: "  virga master\n  virga master --host 10.0.0.1 --secret-file cluster.secret",
-		Args:    asUsage(cobra.NoArgs),
+		Use:   "master",
+		Short: "Run a standalone cluster's master",
+		Long:  "Prints the cluster's URL, and shares its workers among applications until it is stopped.",
+		Example: "  virga master\n  virga master --host 10.0.0.1 --secret-file cluster.secret\n" +
+			"  virga master --conf spark.deploy.recoveryMode=ZOOKEEPER --conf spark.deploy.zookeeper.url=zk1:2181,zk2:2181,zk3:2181",
+		Args: asUsage(cobra.NoArgs),
 		RunE: func(command *cobra.Command, _ []string) (err error) {
-			if config.Timeout, err = timeoutOf(settings); err != nil {
+			if err := settings.over(config.Conf, pairs, warner(streams.Err)); err != nil {
 				return usageError{err}
 			}
-			config.Log = logs.New(config.Credentials, streams.Err)
+			if config.Timeout, err = timeoutOf(settingFlags(config.Conf)); err != nil {
+				return usageError{err}
+			}
+			for _, key := range slices.Sorted(maps.Keys(config.Conf)) {
+				if !conf.IsHeeded(key, "") {
+					return usageError{fmt.Errorf("a master has no setting %s", key)}
+				}
+			}
+			config.Log = logs.New(config.Conf, streams.Err)
 			ctx, stop := untilStopped(command.Context())
 			defer stop()
 			master, err := standalone.StartMaster(config)
@@ -64,7 +76,7 @@ func masterCommand(streams Streams) *cobra.Command {
 				return err
 			}
 			defer master.Close()
-			if page, err := ui.ServeMaster(master, config.Credentials); errors.Is(err, web.ErrNoPort) {
+			if page, err := ui.ServeMaster(master, config.Conf); errors.Is(err, web.ErrNoPort) {
 				config.Log.Warn("no web UI", "cause", err)
 			} else if err != nil {
 				return err
@@ -83,6 +95,7 @@ func masterCommand(streams Streams) *cobra.Command {
 	command.Flags().StringVar(&config.Host, "host", "127.0.0.1", "the `ADDRESS` to listen on; any but loopback needs credentials")
 	command.Flags().IntVar(&config.Port, "port", standalone.DefaultPort, "the `PORT` to listen on, or 0 for a free one")
 	settings.add(command, "timeout", conf.NetworkTimeout.Name, "how long a worker or an application may be silent, a `TIME` (default 30s)")
+	command.Flags().StringArrayVarP(&pairs, "conf", "c", nil, "change a setting, such as those of standby masters, as `KEY=VALUE` (repeatable)")
 	settings.addCredentials(command)
 	settings.addUI(command, ui.MasterPort)
 	settings.addLogFormat(command)
@@ -98,7 +111,7 @@ type workerFlags struct {
 func workerCommand(streams Streams) *cobra.Command {
 	f := workerFlags{settings: settingFlags{}}
 	command := &cobra.Command{
-		Use:     "worker spark://HOST:PORT",
+		Use:     "worker spark://HOST:PORT[,HOST:PORT...]",
 		Short:   "Offer this machine to a standalone cluster",
 		Long:    "Runs applications' processes for a master until it is stopped. It waits for a master that is away.",
 		Example: "  virga worker spark://10.0.0.1:7077 --secret-file cluster.secret",

@@ -35,6 +35,11 @@ func (s settingFlags) add(command *cobra.Command, name, key, usage string) {
 	command.Flags().Var(settingFlag{s, key}, name, usage)
 }
 
+// addSwitch adds a flag that needs no value.
+func (s settingFlags) addSwitch(command *cobra.Command, name, key, usage string) {
+	command.Flags().BoolFunc(name, usage, settingFlag{s, key}.Set)
+}
+
 func (s settingFlags) addCredentials(command *cobra.Command) {
 	s.add(command, "secret-file", standalone.SecretFile.Name, "the `FILE` with the cluster's secret")
 	s.add(command, "tls-authority", standalone.Authority.Name, "instead of a secret, trust what this PEM `FILE` has signed")

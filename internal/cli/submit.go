@@ -26,7 +26,6 @@ var refusedFlags = map[string][]string{
 		"driver-class-path", "driver-java-options", "driver-library-path",
 	},
 	"send files with --files, and unpack them in the application": {"archives"},
-	"a driver that fails is not started again":                    {"supervise"},
 	"it is for YARN and Kerberos":                                 {"queue", "principal", "keytab", "proxy-user"},
 	"name a file of defaults with --properties-file":              {"load-spark-defaults", "extra-properties-file"},
 	"there is no more to show":                                    {"verbose"},
@@ -60,6 +59,7 @@ func submitCommand(streams Streams) *cobra.Command {
 	}
 	f.add(command)
 	f.settings.add(command, "deploy-mode", conf.DeployMode.Name, "run the driver here or on one of the cluster's hosts: `client|cluster` (default client)")
+	f.settings.addSwitch(command, "supervise", standalone.Supervise.Name, "on a standalone cluster, start the driver again if it fails or its host is lost")
 	command.Flags().StringVar(&f.status, "status", "", "show the state of the driver with an `ID`")
 	command.Flags().StringVar(&f.kill, "kill", "", "stop the driver with an `ID`")
 	return command

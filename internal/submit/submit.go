@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/virga/virga/internal/cluster/standalone"
 	"github.com/virga/virga/internal/conf"
 )
 
@@ -38,6 +39,9 @@ func (r Request) Check() error {
 	}
 	if master := conf.Master.In(r.Conf); conf.DeployMode.In(r.Conf) == "cluster" && !HasCluster(master) {
 		return fmt.Errorf("--deploy-mode cluster needs %s, not %s", ClusterMaster, shown(master))
+	}
+	if r.App != "" && standalone.Supervise.In(r.Conf) && (conf.DeployMode.In(r.Conf) != "cluster" || !strings.HasPrefix(conf.Master.In(r.Conf), "spark:")) {
+		return errors.New("--supervise needs --deploy-mode cluster and a master spark://HOST:PORT")
 	}
 	if r.App != "" && r.IsPython() && conf.DeployMode.In(r.Conf) == "cluster" {
 		return errors.New("a Python script runs here, even when its queries run on a cluster: leave out --deploy-mode cluster")

@@ -19,7 +19,7 @@ import (
 )
 
 // run fetches a program, runs it, and removes all that is left of it but a driver's working folder.
-func (d *daemon) run(ctx context.Context, l launch) error {
+func (d *daemon) run(ctx context.Context, s *session, l launch) error {
 	if l.Claim.Platform != thisPlatform {
 		return fmt.Errorf("the binary is built for %s, but the daemon runs on %s", l.Claim.Platform, thisPlatform)
 	}
@@ -29,7 +29,7 @@ func (d *daemon) run(ctx context.Context, l launch) error {
 	}
 	defer func() { _ = os.RemoveAll(scratch) }() // Whatever stays goes with the daemon's folder.
 	binary := filepath.Join(scratch, l.Program.Binary.Name)
-	remove, err := d.provide(ctx, l.Program.Binary, scratch)
+	remove, err := d.provide(ctx, s, l.Program.Binary, scratch)
 	defer remove()
 	if err != nil {
 		return err
@@ -37,20 +37,20 @@ func (d *daemon) run(ctx context.Context, l launch) error {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, secretVariable+"=") })
 	base := exec.Cmd{Path: binary, Args: l.Program.Args, Env: append(env, "TMPDIR="+scratch)}
 	if l.Claim.Driver {
-		return d.runDriver(ctx, l, &base)
+		return d.runDriver(ctx, s, l, &base)
 	}
 	base.Dir, base.Stdout, base.Stderr = scratch, d.Output, d.Output
 	base.Env = append(base.Env, cluster.TicketVariable+"="+l.Program.Ticket)
 	return execute(ctx, &base)
 }
 
-func (d *daemon) runDriver(ctx context.Context, l launch, base *exec.Cmd) error {
+func (d *daemon) runDriver(ctx context.Context, s *session, l launch, base *exec.Cmd) error {
 	base.Dir = filepath.Join(d.dir.drivers, l.Claim.ID)
 	if err := os.MkdirAll(base.Dir, 0o700); err != nil {
 		return err
 	}
 	for name, stream := range map[string]*io.Writer{"stdout": &base.Stdout, "stderr": &base.Stderr} {
-		output, err := os.Create(filepath.Join(base.Dir, name))
+		output, err := os.OpenFile(filepath.Join(base.Dir, name), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
 		if err != nil {
 			return err
 		}
@@ -59,7 +59,7 @@ func (d *daemon) runDriver(ctx context.Context, l launch, base *exec.Cmd) error 
 	}
 	var names []string
 	for _, f := range l.Program.Files {
-		remove, err := d.provide(ctx, f, base.Dir)
+		remove, err := d.provide(ctx, s, f, base.Dir)
 		defer remove()
 		if err != nil {
 			return err
@@ -72,12 +72,15 @@ func (d *daemon) runDriver(ctx context.Context, l launch, base *exec.Cmd) error 
 	maps.Copy(values, d.client.identity.settings)
 	values[conf.Master.Name], values[conf.SubmissionID.Name], values[conf.Files.Name] = d.Master, l.Claim.ID, strings.Join(names, ",")
 	base.Env = append(base.Env, values.Environment())
+	if l.Claim.Supervised {
+		return d.supervise(ctx, l.Claim.ID, base)
+	}
 	return execute(ctx, base)
 }
 
 // provide makes one of the master's files appear in a folder, until remove is called.
-func (d *daemon) provide(ctx context.Context, f file, dir string) (remove func(), err error) {
-	remove, err = d.dir.link(f.Digest, filepath.Join(dir, f.Name), func(to io.Writer) error { return d.client.download(ctx, f.Digest, to) })
+func (d *daemon) provide(ctx context.Context, s *session, f file, dir string) (remove func(), err error) {
+	remove, err = d.dir.link(f.Digest, filepath.Join(dir, f.Name), func(to io.Writer) error { return s.download(ctx, f.Digest, to) })
 	if err != nil {
 		err = fmt.Errorf("the daemon cannot fetch %s: %w", f.Name, err)
 	}

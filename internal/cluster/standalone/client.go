@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/virga/virga/internal/conf"
@@ -21,50 +23,98 @@ const DefaultPort = 7077
 
 var errUntrusted = errors.New("their credentials do not match")
 
-// Client is a connection to a master.
+// Client is a connection to whichever of a cluster's masters is active.
 type Client struct {
-	url, address string
-	identity     identity
-	timeout      time.Duration
-	conn         *rpc.Conn
+	url      string
+	identity identity
+	timeout  time.Duration
+	masters  []*endpoint
+	ctx      context.Context
+	stop     context.CancelFunc
+
+	mu      sync.Mutex
+	session *session      // nil while no master is active
+	latest  term          // of all that masters have announced
+	changed chan struct{} // is closed when a master has been heard, or lost
 }
 
-// Dial prepares a connection to spark://HOST:PORT, with the credentials and the time-out among values.
+// Dial starts to connect to spark://HOST:PORT,HOST:PORT, with the credentials and the time-out among values.
 func Dial(master string, values conf.Values) (*Client, error) {
-	if strings.Contains(master, ",") {
-		return nil, errors.New("a list of standby masters is not supported: give one spark://HOST:PORT")
-	}
-	u, err := url.Parse(master)
-	if err != nil || u.Scheme != scheme || u.Hostname() == "" || strings.TrimSuffix(master, "/") != scheme+"://"+u.Host {
-		return nil, fmt.Errorf("the master %q must have the form spark://HOST:PORT", master)
-	}
-	c := &Client{
-		url: master, address: net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), fmt.Sprint(DefaultPort))),
-		timeout: max(conf.NetworkTimeout.In(values), MinTimeout),
-	}
-	if c.identity, err = identify(values, u.Hostname()); err != nil {
+	addresses, err := addressesOf(master)
+	if err != nil {
 		return nil, err
 	}
-	c.conn, err = rpc.Dial(c.address, c.identity.Credentials, c.timeout)
-	return c, err
-}
-
-// Close ends the connection.
-func (c *Client) Close() { c.conn.Close() }
-
-// ask sends one request and returns the one reply.
-func ask[T, Reply any](ctx context.Context, c *Client, method rpc.Method[opening[T], Reply], request T) (reply Reply, err error) {
-	ctx, cancel := context.WithTimeout(ctx, c.timeout)
-	defer cancel()
-	stream, err := method.Ask(ctx, c.conn, open(request))
-	if err == nil {
-		reply, err = stream.Receive()
+	c := &Client{url: master, timeout: max(conf.NetworkTimeout.In(values), MinTimeout), changed: make(chan struct{})}
+	c.ctx, c.stop = context.WithCancel(context.Background())
+	for _, address := range addresses {
+		e := &endpoint{address: address, err: errSilent}
+		host, _, _ := net.SplitHostPort(address)
+		if c.identity, err = identify(values, host); err == nil {
+			e.conn, err = rpc.Dial(address, c.identity.Credentials, c.timeout)
+		}
+		if err != nil {
+			c.Close()
+			return nil, err
+		}
+		c.masters = append(c.masters, e)
 	}
-	return reply, c.explain(err)
+	for _, e := range c.masters {
+		go c.watch(e)
+	}
+	return c, nil
 }
 
-// explain words an error of the connection for the user.
-func (c *Client) explain(err error) error {
+func addressesOf(master string) (addresses []string, _ error) {
+	list, hasScheme := strings.CutPrefix(strings.TrimSuffix(master, "/"), scheme+"://")
+	for item := range strings.SplitSeq(list, ",") {
+		item = strings.TrimSpace(item)
+		u, err := url.Parse("//" + item)
+		if !hasScheme || err != nil || u.Hostname() == "" || u.Host != item {
+			return nil, fmt.Errorf("the master %q must have the form spark://HOST:PORT, or with standbys spark://HOST1:PORT1,HOST2:PORT2", master)
+		}
+		if address := net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), fmt.Sprint(DefaultPort))); !slices.Contains(addresses, address) {
+			addresses = append(addresses, address)
+		}
+	}
+	return addresses, nil
+}
+
+// Close ends the connections.
+func (c *Client) Close() {
+	c.stop()
+	for _, e := range c.masters {
+		e.conn.Close()
+	}
+}
+
+// do gives the active master some work, which must bear repeating: if that master goes, the next one gets it.
+func (c *Client) do(ctx context.Context, work func(context.Context, *session) error) error {
+	for {
+		s, err := c.active(ctx)
+		if err != nil {
+			return err
+		}
+		bound, cancel := s.bind(ctx)
+		err = work(bound, s)
+		cancel()
+		// The news that a master has gone comes on a stream of its own, a moment before or after.
+		if err == nil || isRefusal(err) || ctx.Err() != nil || sleep(s.ctx, redialInterval) {
+			return c.explain(s.address, err)
+		}
+	}
+}
+
+// ask sends the active master one request, and returns the one reply.
+func ask[T, Reply any](ctx context.Context, c *Client, method rpc.Method[opening[T], Reply], request T) (reply Reply, err error) {
+	err = c.do(ctx, func(ctx context.Context, s *session) error {
+		reply, err = s.ask(ctx, method, request)
+		return err
+	})
+	return reply, err
+}
+
+// explain words an error of a connection for the user.
+func (c *Client) explain(address string, err error) error {
 	if err == nil || isRefusal(err) {
 		return err
 	}
@@ -75,17 +125,20 @@ func (c *Client) explain(err error) error {
 	}
 	cause, _, _ = strings.Cut(cause, " (possibly because")
 	if strings.Contains(cause, "x509: ") || strings.Contains(cause, "remote error: tls: ") {
-		return fmt.Errorf("the master at %s and this program do not trust each other, as %w: this one has %s. "+
+		return fmt.Errorf("the master at %s://%s and this program do not trust each other, as %w: this one has %s. "+
 			"Give it the master's secret with --secret-file or %s, or a certificate from the same authority (%s)",
-			c.url, errUntrusted, c.identity.source, secretVariable, cause)
+			scheme, address, errUntrusted, c.identity.source, secretVariable, cause)
 	}
-	return fmt.Errorf("cannot reach the master at %s: %s", c.url, cause)
+	if isWaiting(err) {
+		return fmt.Errorf("cannot use the master at %s://%s: %s", scheme, address, cause)
+	}
+	return fmt.Errorf("cannot reach the master at %s://%s: %s", scheme, address, cause)
 }
 
 // isRefusal reports whether the master has answered no, so that asking again is of no use.
 func isRefusal(err error) bool {
-	_, ok := errors.AsType[rpc.Refusal](err)
-	return ok
+	refusal, ok := errors.AsType[rpc.Refusal](err)
+	return ok && refusal != errStandby
 }
 
 // survey returns the cluster's hosts once accept takes them. It waits for the first daemon, and for a master to settle.

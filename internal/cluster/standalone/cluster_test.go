@@ -68,8 +68,8 @@ func TestWorkersOutliveTheMaster(t *testing.T) {
 	g := f.greeting()
 	f.restartMaster(func() { f.expectWarning("until the master is back") })
 	eventually(t, "the new master has the worker and its application", func() (adopted bool) {
-		f.master.update(func() {
-			adopted = slices.ContainsFunc(f.master.state.records, func(r *record) bool { return r.held && r.status.State == cluster.Running })
+		f.master.reign.update(func() {
+			adopted = slices.ContainsFunc(f.master.reign.state.records, func(r *record) bool { return r.held && r.status.State == cluster.Running })
 		})
 		return adopted
 	})
@@ -142,7 +142,7 @@ func TestDriverOnTheCluster(t *testing.T) {
 func TestImpossibleRequestsFail(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	f.master.started = time.Time{}
+	f.master.reign.began = time.Time{}
 	_, err := f.open(conf.Values{Secret.Name: testSecret, conf.StartupWait.Name: "10ms"})
 	expectError(t, err, "no daemon has joined")
 	f.startDaemon()
@@ -152,10 +152,10 @@ func TestImpossibleRequestsFail(t *testing.T) {
 	defer client.Close()
 	_, err = f.deployer().Submit(t.Context(), cluster.Driver{Platform: thisPlatform, Conf: conf.Values{conf.DriverMemory.Name: "2g"}})
 	expectError(t, err, "no daemon has the 2048 MiB")
-	expectError(t, new(daemon).run(t.Context(), launch{Claim: claim{Platform: "plan9/386"}}), "built for plan9/386")
-	_, err = must(surveyMethod.Ask(t.Context(), client.conn, opening[string]{Version: protocolVersion + 1})).Receive()
+	expectError(t, new(daemon).run(t.Context(), nil, launch{Claim: claim{Platform: "plan9/386"}}), "built for plan9/386")
+	_, err = must(surveyMethod.Ask(t.Context(), client.masters[0].conn, opening[string]{Version: protocolVersion + 1})).Receive()
 	expectError(t, err, "use one release")
-	for _, url := range []string{"spark://", "spark:127.0.0.1", "spark://127.0.0.1:port", f.master.URL + "/path"} {
+	for _, url := range []string{"spark://", "spark:127.0.0.1", "spark://127.0.0.1:port", f.master.URL + "/path", f.master.URL + ",", f.master.URL + "," + f.master.URL} {
 		_, err = Dial(url, f.conf)
 		expectError(t, err, "spark://HOST:PORT")
 	}
@@ -167,16 +167,16 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 	client, path := must(Dial(f.master.URL, f.conf)), filepath.Join(t.TempDir(), "file")
 	defer client.Close()
 	must(0, os.WriteFile(path, []byte("before"), 0o600))
-	local := must(openLocal(path))
+	s, local := must(client.active(t.Context())), must(openLocal(path))
 	defer local.close()
 	must(0, os.WriteFile(path, []byte("after!"), 0o600))
-	expectError(t, client.lend(t.Context(), local), "SHA-256")
+	expectError(t, s.lend(t.Context(), local), "SHA-256")
 
 	must(0, os.WriteFile(path, []byte("before"), 0o600))
-	must(0, client.lend(t.Context(), local))
-	must(0, client.download(t.Context(), local.Digest, io.Discard))
+	must(0, s.lend(t.Context(), local))
+	must(0, s.download(t.Context(), local.Digest, io.Discard))
 	must(f.master.files.pin(local.Digest, nil).WriteAt([]byte("B"), 0))
-	expectError(t, client.download(t.Context(), local.Digest, io.Discard), "SHA-256")
+	expectError(t, s.download(t.Context(), local.Digest, io.Discard), "SHA-256")
 }
 
 func TestSilentDaemonIsDropped(t *testing.T) {
@@ -185,7 +185,7 @@ func TestSilentDaemonIsDropped(t *testing.T) {
 	f.master.config.Timeout = MinTimeout
 	client, h := must(Dial(f.master.URL, f.conf)), hostOf("mute", 1, gib)
 	defer client.Close()
-	stream := must(joinMethod.Ask(t.Context(), client.conn, open(report{Host: &h})))
+	stream := must(joinMethod.Ask(t.Context(), client.masters[0].conn, open(report{Host: &h})))
 	rooms := func() int { return len(must(ask(t.Context(), client, surveyMethod, "")).Rooms) }
 	if must(stream.Receive()); rooms() != 1 {
 		t.Fatal("the daemon has not joined")

@@ -40,7 +40,7 @@ func call(t *testing.T, url string, values conf.Values) error {
 }
 
 func listen(t *testing.T, host string, values conf.Values) (url string, err error) {
-	master, err := StartMaster(MasterConfig{Host: host, Timeout: time.Minute, Credentials: values, Log: slog.New(slog.DiscardHandler)})
+	master, err := StartMaster(MasterConfig{Host: host, Timeout: time.Minute, Conf: values, Log: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return "", err
 	}

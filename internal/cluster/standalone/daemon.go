@@ -42,7 +42,7 @@ type daemon struct {
 }
 
 type child struct {
-	claim
+	outcome
 	stop context.CancelFunc
 }
 
@@ -64,7 +64,7 @@ func RunDaemon(ctx context.Context, config DaemonConfig) (err error) {
 	var everJoined bool
 	for warned := false; ; sleep(ctx, redialInterval) {
 		joined, err := d.serve(ctx)
-		everJoined, err = everJoined || joined, d.client.explain(err)
+		everJoined = everJoined || joined
 		switch {
 		case ctx.Err() != nil:
 			return nil
@@ -77,38 +77,46 @@ func RunDaemon(ctx context.Context, config DaemonConfig) (err error) {
 	}
 }
 
-// serve obeys the master until the connection breaks.
+// serve obeys the active master until the connection breaks, or another is elected.
 func (d *daemon) serve(ctx context.Context) (joined bool, err error) {
-	address, err := rpc.HostToward(d.client.address)
+	s, err := d.client.active(ctx)
 	if err != nil {
 		return false, err
 	}
-	streamCtx, cancel := context.WithCancel(ctx)
+	defer func() { err = d.client.explain(s.address, err) }()
+	address, err := rpc.HostToward(s.address)
+	if err != nil {
+		return false, err
+	}
+	streamCtx, cancel := s.bind(ctx)
 	defer cancel()
 	out := newOutbox[opening[report]]()
 	first := report{Host: &host{ID: d.id, Address: address, Platform: thisPlatform, Type: d.Type, DriversDir: d.dir.drivers}}
 	d.mu.Lock()
 	d.out, first.Processes = out, slices.Clone(d.history)
 	for _, c := range d.running {
-		first.Processes = append(first.Processes, outcome{c.claim, cluster.Status{State: cluster.Running}})
+		first.Processes = append(first.Processes, c.outcome)
 	}
 	d.mu.Unlock()
-	stream, err := joinMethod.Ask(streamCtx, d.client.conn, open(first))
+	stream, err := joinMethod.Ask(streamCtx, s.conn, open(first))
 	if err != nil {
 		return false, err
 	}
 	err = converse(stream, out, d.client.timeout, func(o order) bool {
 		if !joined {
 			joined = true
-			d.Log.Info("joined", "master", d.Master, "host", address, "size", describe(d.Type.Cores, d.Type.Memory))
+			d.Log.Info("joined", "master", scheme+"://"+s.address, "host", address, "size", describe(d.Type.Cores, d.Type.Memory))
+			d.children.Go(func() { d.handOver(streamCtx, s, first.Processes) })
 		}
-		d.obey(ctx, o)
+		if s.ctx.Err() == nil {
+			d.obey(ctx, s, o)
+		}
 		return false
 	})
 	return joined, err
 }
 
-func (d *daemon) obey(ctx context.Context, o order) {
+func (d *daemon) obey(daemonCtx context.Context, s *session, o order) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if c, ok := d.running[o.Stop]; ok {
@@ -118,13 +126,18 @@ func (d *daemon) obey(ctx context.Context, o order) {
 		return
 	}
 	c := o.Start.Claim
-	ctx, stop := context.WithCancel(ctx)
-	d.running[c.ID] = child{c, stop}
+	ctx, stop := context.WithCancel(daemonCtx)
+	p := outcome{Claim: c, Status: cluster.Status{State: cluster.Running}}
+	if c.Supervised {
+		p.Program = &o.Start.Program
+	}
+	d.running[c.ID] = child{p, stop}
 	d.children.Go(func() {
 		defer stop()
 		d.Log.Info("starting", "id", c.ID, "name", c.Name)
-		err := d.run(ctx, *o.Start)
+		err := d.run(ctx, s, *o.Start)
 		switch {
+		case c.Supervised && daemonCtx.Err() != nil: // The master moves it when it finds the daemon gone.
 		case ctx.Err() != nil:
 			d.ended(c, cluster.Killed, "it was stopped")
 		case err != nil:
@@ -137,7 +150,7 @@ func (d *daemon) obey(ctx context.Context, o order) {
 
 func (d *daemon) ended(c claim, to cluster.State, cause string) {
 	d.Log.Info("ended", "id", c.ID, "state", to, "cause", cause)
-	p := outcome{c, cluster.Status{State: to, Cause: cause}}
+	p := outcome{Claim: c, Status: cluster.Status{State: to, Cause: cause}}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	delete(d.running, c.ID)

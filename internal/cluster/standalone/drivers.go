@@ -23,8 +23,6 @@ func (m *manager) Platform(ctx context.Context) (best string, err error) {
 
 // Submit uploads a driver and queues it, unless it or its workers can never fit.
 func (m *manager) Submit(ctx context.Context, d cluster.Driver) (cluster.Status, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
 	memory := conf.DriverMemory.In(d.Conf)
 	_, err := m.client.survey(ctx, d.Conf, m.app.Warn, func(rooms []room) error {
 		if _, err := demandOf(d.Conf).plan(rooms, d.Platform); err != nil {
@@ -38,23 +36,32 @@ func (m *manager) Submit(ctx context.Context, d cluster.Driver) (cluster.Status,
 	if err != nil {
 		return cluster.Status{}, err
 	}
+	var locals []*localFile
 	var files []file
 	for _, path := range append([]string{d.Binary}, conf.Files.In(d.Conf)...) {
 		f, err := openLocal(path)
 		if err != nil {
 			return cluster.Status{}, err
 		}
-		err = m.client.lend(ctx, f)
-		if f.close(); err != nil {
-			return cluster.Status{}, fmt.Errorf("cannot upload %s: %w", path, m.client.explain(err))
-		}
-		files = append(files, f.file)
+		defer f.close()
+		locals, files = append(locals, f), append(files, f.file)
 	}
 	// A driver mostly waits, so it takes no core: it could otherwise keep its own workers from starting.
-	return ask(ctx, m.client, submitMethod, launch{
-		claim{Name: conf.AppName.In(d.Conf), Platform: d.Platform, Type: cluster.Type{Memory: memory}},
+	l := launch{
+		claim{ID: newID("driver"), Name: conf.AppName.In(d.Conf), Driver: true, Supervised: Supervise.In(d.Conf), Platform: d.Platform, Type: cluster.Type{Memory: memory}},
 		program{Binary: files[0], Files: files[1:], Args: d.Args, Conf: withoutCredentials(d.Conf)},
+	}
+	var status cluster.Status
+	err = m.client.do(ctx, func(ctx context.Context, s *session) (err error) {
+		for _, f := range locals {
+			if err := s.lend(ctx, f); err != nil {
+				return fmt.Errorf("cannot upload %s: %w", f.Name, err)
+			}
+		}
+		status, err = s.ask(ctx, submitMethod, l)
+		return err
 	})
+	return status, err
 }
 
 // Status returns what the master knows of a driver.

@@ -66,6 +66,7 @@ func (g greeting) variable(name string) string {
 type fixture struct {
 	t        *testing.T
 	master   *Master
+	url      string // of all masters
 	conf     conf.Values
 	workDir  string
 	listener *net.TCPListener // that processes greet
@@ -88,7 +89,8 @@ func newFixture(t *testing.T) *fixture {
 }
 
 func (f *fixture) startMaster(port int) {
-	f.master = must(StartMaster(MasterConfig{Host: "127.0.0.1", Port: port, Timeout: time.Minute, Credentials: f.conf, Log: slog.New(slog.DiscardHandler)}))
+	f.master = must(StartMaster(MasterConfig{Host: "127.0.0.1", Port: port, Timeout: time.Minute, Conf: f.conf, Log: slog.New(slog.DiscardHandler)}))
+	f.url = f.master.URL
 	f.t.Cleanup(f.master.Close)
 }
 
@@ -100,7 +102,7 @@ func (f *fixture) restartMaster(meanwhile func()) {
 
 func (f *fixture) daemonConfig(values conf.Values) DaemonConfig {
 	return DaemonConfig{
-		Master: f.master.URL, Type: cluster.Type{Name: "default", Cores: 2, Memory: gib}, WorkDir: f.workDir,
+		Master: f.url, Type: cluster.Type{Name: "default", Cores: 2, Memory: gib}, WorkDir: f.workDir,
 		Conf: values, Output: io.Discard, Log: slog.New(slog.DiscardHandler),
 	}
 }
@@ -138,7 +140,7 @@ func (f *fixture) expectWarning(part string) {
 
 func (f *fixture) open(values conf.Values) (cluster.Manager, error) {
 	manager, err := cluster.Open(f.t.Context(), cluster.Application{
-		Name: "test", Master: f.master.URL, Conf: values, Executable: must(os.Executable()), Warn: f.warn,
+		Name: "test", Master: f.url, Conf: values, Executable: must(os.Executable()), Warn: f.warn,
 		Ticket: func(cluster.Instance, string) (string, error) { return f.listener.Addr().String(), nil },
 	})
 	if err == nil {
@@ -148,7 +150,7 @@ func (f *fixture) open(values conf.Values) (cluster.Manager, error) {
 }
 
 func (f *fixture) deployer() cluster.Deployer {
-	manager := must(cluster.Open(f.t.Context(), cluster.Application{Master: f.master.URL, Conf: f.conf, Warn: f.warn}))
+	manager := must(cluster.Open(f.t.Context(), cluster.Application{Master: f.url, Conf: f.conf, Warn: f.warn}))
 	f.t.Cleanup(func() { _ = manager.Close() })
 	return manager.(cluster.Deployer)
 }

@@ -79,7 +79,11 @@ func (m *manager) plan(ctx context.Context) error {
 		m.offers[i].Count = len(m.vacant[offer.Type])
 	}
 	// A master on this machine may be reached by loopback, and yet have daemons elsewhere.
-	m.driverHost, err = rpc.HostToward(m.client.address)
+	s, err := m.client.active(ctx)
+	if err != nil {
+		return err
+	}
+	m.driverHost, err = rpc.HostToward(s.address)
 	remote := slices.IndexFunc(rooms, func(r room) bool { return !net.ParseIP(r.Host.Address).IsLoopback() })
 	if net.ParseIP(m.driverHost).IsLoopback() && remote >= 0 {
 		m.driverHost, err = rpc.HostToward(net.JoinHostPort(rooms[remote].Host.Address, fmt.Sprint(DefaultPort)))
@@ -124,7 +128,7 @@ func (m *manager) Run(ctx context.Context, instance cluster.Instance) error {
 		case isRefusal(err):
 			return err
 		case !m.disconnected.Swap(true):
-			m.app.Warn(fmt.Sprintf("Workers go on, but none can be started until the master is back: %v.", m.client.explain(err)))
+			m.app.Warn(fmt.Sprintf("Workers go on, but none can be started until the master is back, or another is elected: %v.", err))
 		}
 		sleep(ctx, redialInterval)
 	}
@@ -132,17 +136,22 @@ func (m *manager) Run(ctx context.Context, instance cluster.Instance) error {
 
 // hold keeps a claim until its worker ends or the stream breaks, and returns its last status.
 func (m *manager) hold(ctx context.Context, first hold) (last cluster.Status, err error) {
-	streamCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	s, err := m.client.active(ctx)
+	if err != nil {
+		return last, err
+	}
+	defer func() { err = m.client.explain(s.address, err) }()
+	streamCtx, cancel := s.bind(context.WithoutCancel(ctx))
 	defer cancel()
 	detach := context.AfterFunc(ctx, cancel)
 	defer detach()
 	m.uploading.Lock() // Only the first needs to send it.
-	err = m.client.lend(streamCtx, m.binary)
+	err = s.lend(streamCtx, m.binary)
 	m.uploading.Unlock()
 	if err != nil {
 		return last, err
 	}
-	stream, err := holdMethod.Ask(streamCtx, m.client.conn, open(first))
+	stream, err := holdMethod.Ask(streamCtx, s.conn, open(first))
 	if err != nil {
 		return last, err
 	}

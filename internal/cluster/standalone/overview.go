@@ -12,7 +12,9 @@ import (
 type Overview struct {
 	URL     string
 	Started time.Time
-	Hosts   []Host
+	// IsStandby says that another master, or none, has the cluster.
+	IsStandby bool
+	Hosts     []Host
 	// Applications are those that have or want workers, and Drivers those that were submitted to the cluster. The oldest come first.
 	Applications []Application
 	Drivers      []cluster.Status
@@ -35,13 +37,17 @@ type Application struct {
 
 // Overview returns the cluster as it is now.
 func (m *Master) Overview() Overview {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	o := Overview{URL: m.URL, Started: m.started}
-	for _, d := range m.state.daemons {
+	active, _ := m.current()
+	o := Overview{URL: m.URL, Started: m.started, IsStandby: active == nil}
+	if o.IsStandby {
+		return o
+	}
+	active.mu.Lock()
+	defer active.mu.Unlock()
+	for _, d := range active.state.daemons {
 		o.Hosts = append(o.Hosts, Host{d.Address, d.Platform, d.Type, d.free})
 	}
-	for _, r := range m.state.records {
+	for _, r := range active.state.records {
 		if r.Driver {
 			o.Drivers = append(o.Drivers, r.status)
 		} else if !r.status.State.Ended() {

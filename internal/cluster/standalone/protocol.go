@@ -2,7 +2,7 @@
 // host, and the cluster.Manager of the applications that use them.
 //
 // Only the master listens. It keeps nothing that daemons and applications do not
-// tell it again when they reconnect, so it can be restarted under running work.
+// tell it again when they reconnect, so it can be restarted, or another elected, under running work.
 package standalone
 
 import (
@@ -20,6 +20,7 @@ const protocolVersion = 2
 
 // The master's methods. A status without a state is a heartbeat.
 const (
+	standingMethod rpc.Method[opening[struct{}], standing]      = "standalone.Standing"
 	joinMethod     rpc.Method[opening[report], order]           = "standalone.Join"
 	holdMethod     rpc.Method[opening[hold], cluster.Status]    = "standalone.Hold"
 	surveyMethod   rpc.Method[opening[string], survey]          = "standalone.Survey"
@@ -51,6 +52,12 @@ func handle[T, Reply any](method rpc.Method[opening[T], Reply], serve func(T, *r
 	})
 }
 
+// standing is what a master says of itself, at once and whenever it changes.
+type standing struct {
+	IsActive bool
+	Term     term
+}
+
 // thisPlatform is what this binary runs on.
 const thisPlatform = runtime.GOOS + "/" + runtime.GOARCH
 
@@ -80,7 +87,9 @@ type host struct {
 type claim struct {
 	ID, Name string
 	Driver   bool
-	Platform string
+	// Supervised has a driver started again until it succeeds or is killed.
+	Supervised bool
+	Platform   string
 	// Type has no name if any will do.
 	Type cluster.Type
 	// Prefer is the host that the application planned it for.
@@ -110,7 +119,7 @@ type hold struct {
 }
 
 // report is a daemon's message. The first has the host and all its processes,
-// later ones those that have ended. An empty one is a heartbeat.
+// later ones those that have ended or failed. An empty one is a heartbeat.
 type report struct {
 	Host      *host
 	Processes []outcome
@@ -119,6 +128,8 @@ type report struct {
 type outcome struct {
 	Claim  claim
 	Status cluster.Status
+	// Program is that of a supervised driver that runs, for a master that may have to move it.
+	Program *program
 }
 
 // order is the master's message to a daemon. An empty one is a heartbeat.

@@ -32,7 +32,7 @@ type daemonRecord struct {
 
 type record struct {
 	claim
-	program  *program // nil once it has ended, or if an earlier master started it
+	program  *program // nil once it has ended, or if an earlier master started it and it is not supervised
 	status   cluster.Status
 	daemon   *daemonRecord // nil unless it is running
 	held     bool          // by an application; a driver needs none
@@ -57,12 +57,15 @@ func (s *state) join(h host, processes []outcome) {
 	s.daemons = append(s.daemons, d)
 	for _, p := range processes {
 		r := s.recordOf(p.Claim)
-		if r.daemon != nil { // A master that had not heard of this one has started another.
+		if r.daemon != nil || r.Supervised && r.status.State == cluster.Finished { // A master that had not heard of this one has started another.
 			s.order(d, order{Stop: r.ID})
 			continue
 		}
 		s.seat(r, d)
-		if p.Status.State.Ended() {
+		if r.program == nil {
+			r.program = p.Program
+		}
+		if r.status.Cause = p.Status.Cause; p.Status.State.Ended() {
 			s.set(r, p.Status.State, p.Status.Cause)
 		} else if r.stopping {
 			s.order(d, order{Stop: r.ID})
@@ -80,7 +83,7 @@ func (s *state) leave(id string) {
 	}
 }
 
-// ended takes a daemon's word that a process is gone.
+// ended takes a daemon's word that a process is gone, or that it will run again.
 func (s *state) ended(daemon string, p outcome) {
 	if r := s.byID[p.Claim.ID]; r != nil && r.daemon != nil && r.daemon.ID == daemon {
 		s.set(r, p.Status.State, p.Status.Cause)
@@ -139,6 +142,8 @@ func (s *state) tick(now time.Time) {
 		case now.Before(r.deadline):
 		case orphan:
 			s.stop(r.ID)
+		case r.Supervised && !r.stopping && r.program != nil:
+			s.set(r, cluster.Queued, "its daemon is lost, and it waits for another")
 		default:
 			s.set(r, cluster.Lost, fmt.Sprintf("its daemon has been out of touch for %v", s.grace))
 		}

@@ -62,7 +62,9 @@ func workerClaim(id string, cores int) claim {
 
 func driverClaim(id string) claim { return claim{ID: id, Platform: "linux/amd64", Driver: true} }
 
-func in(phase cluster.State, c claim) outcome { return outcome{c, cluster.Status{State: phase}} }
+func in(phase cluster.State, c claim) outcome {
+	return outcome{Claim: c, Status: cluster.Status{State: phase}}
+}
 
 func TestClaimsQueueForRoom(t *testing.T) {
 	s, w1, w2, w3 := newScript(t, "a"), workerClaim("w1", 2), workerClaim("w2", 2), workerClaim("w3", 2)
@@ -153,4 +155,31 @@ func TestOldDriversAreForgotten(t *testing.T) {
 	if s.settle(); s.byID["oldest"] == nil || s.byID["0"] != nil || s.byID["1"] == nil {
 		t.Errorf("the first records are %v and %v", s.records[0].ID, s.records[1].ID)
 	}
+}
+
+func TestSupervisedDriverMovesWhenItsDaemonIsLost(t *testing.T) {
+	s, d := newScript(t, "b"), driverClaim("d")
+	d.Supervised = true
+	adopted := outcome{d, cluster.Status{State: cluster.Running}, &program{}}
+	s.arrive("a", adopted)
+	s.expect("d RUNNING")
+	s.leave("a")
+	s.wait(time.Minute)
+	s.expect("b starts d, d UNKNOWN, d QUEUED, d RUNNING")
+	s.arrive("a", adopted)
+	s.expect("a stops d")
+	s.ended("b", in(cluster.Finished, d))
+	s.arrive("a", adopted)
+	s.expect("a stops d, d FINISHED")
+}
+
+func TestKilledDriverIsNotSupervised(t *testing.T) {
+	s, d := newScript(t, "a", "b"), driverClaim("d")
+	d.Supervised = true
+	s.add(launch{Claim: d}, false)
+	s.expect("a starts d, d RUNNING")
+	s.leave("a")
+	s.stop("d")
+	s.wait(time.Minute)
+	s.expect("d UNKNOWN, d LOST")
 }

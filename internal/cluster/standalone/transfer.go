@@ -36,8 +36,8 @@ func openLocal(path string) (*localFile, error) {
 func (f *localFile) close() { _ = f.content.Close() } // It was only read.
 
 // lend makes the master keep a file until ctx ends, and sends it if need be.
-func (c *Client) lend(ctx context.Context, f *localFile) error {
-	stream, err := uploadMethod.Ask(ctx, c.conn, open(piece{Digest: f.Digest, Size: f.size}))
+func (s *session) lend(ctx context.Context, f *localFile) error {
+	stream, err := uploadMethod.Ask(ctx, s.conn, open(piece{Digest: f.Digest, Size: f.size}))
 	if err != nil {
 		return err
 	}
@@ -53,10 +53,10 @@ func (c *Client) lend(ctx context.Context, f *localFile) error {
 }
 
 // download copies a file from the master, and checks it.
-func (c *Client) download(ctx context.Context, d digest, to io.Writer) error {
-	ctx, cancel := context.WithCancel(ctx)
+func (s *session) download(ctx context.Context, d digest, to io.Writer) error {
+	ctx, cancel := s.bind(ctx)
 	defer cancel()
-	stream, err := downloadMethod.Ask(ctx, c.conn, open(d))
+	stream, err := downloadMethod.Ask(ctx, s.conn, open(d))
 	hash := sha256.New()
 	for err == nil {
 		var data []byte

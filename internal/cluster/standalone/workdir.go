@@ -78,10 +78,14 @@ func lock(path string, how int) (*os.File, error) {
 
 func (w *workDir) close() error { return errors.Join(os.RemoveAll(w.own.Name()), w.own.Close()) }
 
+func (w *workDir) pathOf(d digest) string {
+	return filepath.Join(w.own.Name(), hex.EncodeToString(d[:]))
+}
+
 // link makes a symbolic link to a file, which is fetched unless another process has it.
 // The function that it returns, even with an error, removes the link, and the file after its last user.
 func (w *workDir) link(d digest, link string, fetch func(io.Writer) error) (remove func(), err error) {
-	path := filepath.Join(w.own.Name(), hex.EncodeToString(d[:]))
+	path := w.pathOf(d)
 	w.mu.Lock()
 	if w.cached[d] == nil {
 		w.cached[d] = &cachedFile{}
@@ -97,6 +101,7 @@ func (w *workDir) link(d digest, link string, fetch func(io.Writer) error) (remo
 	}
 	f.fetching.Unlock()
 	if err == nil {
+		_ = os.Remove(link) // A supervised driver may have run in this folder before.
 		err = os.Symlink(path, link)
 	}
 	return func() {

@@ -117,6 +117,7 @@ func (m *Metrics) OfCluster(o standalone.Overview) {
 	for _, a := range o.Applications {
 		waiting += float64(a.Waiting)
 	}
+	m.Gauge("virga_cluster_standby", "1 if this master is on standby, and 0 if it is active.", map[bool]float64{true: 1}[o.IsStandby])
 	m.Gauge("virga_cluster_hosts", "Daemons that are in touch.", float64(len(o.Hosts)))
 	m.Gauge("virga_cluster_applications", "Applications that have or want workers.", float64(len(o.Applications)))
 	m.Gauge("virga_cluster_waiting_workers", "Workers that applications wait for.", waiting)

@@ -29,6 +29,9 @@ func AddMaster(mux *http.ServeMux, overview func() standalone.Overview) {
 }
 
 func master(r *http.Request, o standalone.Overview) g.Node {
+	if o.IsStandby {
+		return heading("On standby", span("aside", "It takes over if it is elected."))
+	}
 	var offered, free cluster.Type
 	hosts := newTable("*Host", "Type", "Platform", "Cores taken", "Memory taken")
 	for _, host := range o.Hosts {
