@@ -40,6 +40,7 @@ lint: $(GOLANGCI_LINT) .cache/venv/lint
 # and the TPC queries on small data, with DuckDB's answers.
 integration: build services
 	go test -vet=off -count=1 -timeout 15m -tags integration ./test/...
+	go test -vet=off -count=1 -tags integration ./plugin/mesos -run ZooKeeper
 	.cache/venv/formats/bin/pytest -q test/formats
 	.cache/venv/ui/bin/pytest -q test/ui
 	.cache/venv/check/bin/python -m unittest bench.test_answers

@@ -80,7 +80,7 @@ type Opener func(ctx context.Context, app Application) (Manager, error)
 var openers = map[string]Opener{}
 
 // pluginOf has the managers that a program must import, by their schemes.
-var pluginOf = map[string]string{"k8s": "kubernetes", "ec2": "ec2"}
+var pluginOf = map[string]string{"k8s": "kubernetes", "ec2": "ec2", "mesos": "mesos"}
 
 // Register adds a manager for the master URLs that start with scheme, up to any
 // colon or bracket. It is for a package's init function.

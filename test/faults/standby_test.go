@@ -4,13 +4,14 @@ package faults
 
 import (
 	"flag"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/virga/virga/internal/cluster/zookeeper/zookeepertest"
 )
 
 var timed = flag.Bool("timed", false, "fail if a new master takes over late, which needs a quiet machine")
@@ -19,13 +20,7 @@ var timed = flag.Bool("timed", false, "fail if a new master takes over late, whi
 const sessionTimeout = 3 * time.Second
 
 func (b *testbed) startZooKeeper(on host) *process {
-	const jars = "/usr/share/java/zookeeper.jar:/usr/share/java/slf4j-simple.jar"
-	config := filepath.Join(b.t.TempDir(), "zoo.cfg")
-	check(os.WriteFile(config, fmt.Appendf(nil, "tickTime=100\nmaxSessionTimeout=%d\ndataDir=%s\nclientPortAddress=%s\nclientPort=2181\nadmin.enableServer=false\nforceSync=no\n",
-		sessionTimeout.Milliseconds(), b.t.TempDir(), on.address), 0o600))
-	// The host has no name server to ask.
-	server := b.run(on, "java", "-Xmx128m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Djdk.net.hosts.file=/dev/null",
-		"-cp", jars, "org.apache.zookeeper.server.ZooKeeperServerMain", config)
+	server := b.run(on, zookeepertest.Command(b.t, on.address+":2181", sessionTimeout)...)
 	server.expectLog("Using checkIntervalMs", 1) // It is the last line of the start.
 	return server
 }
