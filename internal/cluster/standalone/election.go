@@ -124,11 +124,19 @@ func (e election) campaign(ctx context.Context, name string, rule func(context.C
 	ctx, depose := context.WithCancelCause(ctx)
 	defer depose(nil)
 	go l.keep(ctx, depose)
-	rule(ctx, mandate{term{folder.Ctime, own.Czxid}, func() bool { return ctx.Err() == nil && l.left() > 0 }})
+	rule(ctx, mandate{term{folder.Ctime, own.Czxid}, func() bool {
+		if l.left() <= 0 {
+			depose(errLapsed) // A late renewal must not revive a reign that has missed news.
+		}
+		return ctx.Err() == nil
+	}})
 	return context.Cause(ctx)
 }
 
-var errLostPlace = errors.New("its node in ZooKeeper is gone")
+var (
+	errLostPlace = errors.New("its node in ZooKeeper is gone")
+	errLapsed    = errors.New("ZooKeeper has not confirmed its turn in time")
+)
 
 func (e election) awaitTurn(session *zookeeper.Session, own string) (folder *zk.Stat, _ error) {
 	for {
@@ -141,7 +149,23 @@ func (e election) awaitTurn(session *zookeeper.Session, own string) (folder *zk.
 		case !slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, "master-") && name < own }):
 			return folder, nil
 		}
-		<-changed
+		if err := awaitChange(session, changed); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// awaitChange does not trust a watch alone: an ensemble that has been wiped turns the client away for ever, and never ends its session.
+func awaitChange(session *zookeeper.Session, changed <-chan zk.Event) error {
+	for {
+		select {
+		case <-changed:
+			return nil
+		case <-time.After(session.Timeout):
+			if _, _, err := session.Exists("/"); err != nil {
+				return err
+			}
+		}
 	}
 }
 
@@ -168,7 +192,7 @@ func (l *lease) renew() (*zk.Stat, error) {
 // keep bears with a connection that breaks, for as long as the lease lasts.
 func (l *lease) keep(ctx context.Context, depose context.CancelCauseFunc) {
 	const renewalsPerTimeout = 10
-	lapse := time.AfterFunc(l.left(), func() { depose(errors.New("ZooKeeper has not confirmed its turn in time")) })
+	lapse := time.AfterFunc(l.left(), func() { depose(errLapsed) })
 	defer lapse.Stop()
 	for sleep(ctx, l.session.Timeout/renewalsPerTimeout) {
 		if _, err := l.renew(); errors.Is(err, zk.ErrNoNode) || errors.Is(err, zk.ErrSessionExpired) {
