@@ -28,6 +28,7 @@ linters:
             - &managers github.com/virga/virga/internal/cluster
             - *conf
             - &rpc github.com/virga/virga/internal/rpc
+            - &sqlerr github.com/virga/virga/internal/data/sqlerr
         function:
           files: ["**/internal/function/**", "!$test"]
           list-mode: lax
@@ -71,7 +72,7 @@ linters:
             - *managers
             - *conf
             - *rpc
-            - &sqlerr github.com/virga/virga/internal/data/sqlerr
+            - *sqlerr
             - *job
             - *ship
             - &driver github.com/virga/virga/internal/driver

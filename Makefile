@@ -36,7 +36,7 @@ lint: $(GOLANGCI_LINT) .cache/venv/lint
 	.cache/venv/lint/bin/ruff format --check
 	.cache/venv/lint/bin/mypy
 
-# The real binary, on a terminal too; clusters of real processes, with faults; real stores, databases and Kubernetes;
+# The real binary, on a terminal too; clusters of real processes, with faults; real stores, databases, Kubernetes and YARN;
 # and the TPC queries on small data, with DuckDB's answers.
 integration: build services
 	go test -vet=off -count=1 -timeout 15m -tags integration ./test/...
@@ -48,13 +48,13 @@ integration: build services
 	.cache/venv/check/bin/python -m bench --no-spark --runs 1 tpcds-sf0.1
 
 # What the integration tests run against.
-services: .cache/venv/check .cache/venv/formats .cache/venv/ui .cache/services/kubernetes .cache/services/moto .cache/services/seaweedfs .cache/services/hdfs
+services: .cache/venv/check .cache/venv/formats .cache/venv/ui .cache/services/kubernetes .cache/services/moto .cache/services/seaweedfs .cache/services/hadoop
 	@dpkg --status $(DEBIAN_PACKAGES) >/dev/null 2>&1 || \
 		{ apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends --no-upgrade $(DEBIAN_PACKAGES); } >/dev/null
 
-# The code for macOS; functions in each kind of build; Go's client on Apache Spark; the pip package; every fault scenario;
+# The code for macOS; functions in each kind of build; Go's client on Apache Spark; the pip package; every fault scenario, on YARN too;
 # TPC-DS on a cluster; the random queries and fault schedules with many more seeds; fuzzing; ten minutes of load on the server; and the race detector.
-soak: build services .cache/venv/spark
+soak: build services .cache/venv/test .cache/venv/spark
 	GOOS=darwin GOARCH=arm64 go vet ./cmd/...
 	go test -count=1 -timeout 1h -tags soak ./internal/ship ./test/clients
 	go test -count=1 -timeout 1h -tags integration ./test/faults -every-job
@@ -67,6 +67,7 @@ soak: build services .cache/venv/spark
 		go test ./internal/$${target%:*} -run '^$$' -fuzz "^Fuzz$${target#*:}$$" -fuzztime 10m -fuzzminimizetime 2s || exit; \
 	done
 	go test -count=1 -timeout 1h -tags integration ./test/stores -stride 1
+	go test -count=1 -timeout 1h -tags integration ./test/yarn -long
 	go test -count=1 -timeout 1h -tags integration ./test/load -duration 10m
 	CGO_ENABLED=1 go test -count=1 -timeout 1h -race ./internal/engine ./internal/exec/... ./internal/block ./internal/driver ./internal/server ./internal/ui/... ./jobgraph .
 
@@ -114,7 +115,7 @@ $(GOLANGCI_LINT):
 .cache/services/seaweedfs:
 	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge seaweedfs=4.18
 
-.cache/services/hdfs: test/stores/hdfs/pom.xml
+.cache/services/hadoop: test/hadoop/pom.xml
 	rm -rf $@
 	mvn --batch-mode --quiet --file $< dependency:copy-dependencies -DoutputDirectory=$(CURDIR)/$@ || { rm -rf $@; exit 1; }
 

@@ -75,7 +75,10 @@ func runInSession(settings map[string]string, run func(context.Context, *Session
 		s.local.UI.Announce(os.Stderr)
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
-	return run(ctx, s)
+	if err = run(ctx, s); s.local != nil {
+		s.local.Driver.RecordFailure(err)
+	}
+	return err
 }
 
 func programName() string { return filepath.Base(os.Args[0]) }

@@ -31,6 +31,12 @@ type Renter interface {
 	Catalog() *Catalog
 }
 
+// Recorder is a [Manager] whose cluster keeps a record of how each application has ended.
+type Recorder interface {
+	// RecordFailure is called before Close, if the program is known to end in failure.
+	RecordFailure(cause error)
+}
+
 // These, wrapped in the error of a [Manager]'s Run, say what to do next.
 var (
 	// ErrNoCapacity says that no more of the type can be had now, and that nothing was billed. Another type is tried.
@@ -80,7 +86,7 @@ type Opener func(ctx context.Context, app Application) (Manager, error)
 var openers = map[string]Opener{}
 
 // pluginOf has the managers that a program must import, by their schemes.
-var pluginOf = map[string]string{"k8s": "kubernetes", "ec2": "ec2", "mesos": "mesos"}
+var pluginOf = map[string]string{"k8s": "kubernetes", "ec2": "ec2", "mesos": "mesos", "yarn": "yarn"}
 
 // Register adds a manager for the master URLs that start with scheme, up to any
 // colon or bracket. It is for a package's init function.
@@ -94,7 +100,7 @@ func Open(ctx context.Context, app Application) (Manager, error) {
 	}
 	open, ok := openers[scheme]
 	if plugin := pluginOf[scheme]; !ok && plugin != "" {
-		return nil, fmt.Errorf("%s:// masters need a plug-in. Add to the program: import _ \"github.com/virga/virga/plugin/%s\"", scheme, plugin)
+		return nil, fmt.Errorf("%s masters need a plug-in. Add to the program: import _ \"github.com/virga/virga/plugin/%s\"", scheme, plugin)
 	}
 	if !ok {
 		return nil, fmt.Errorf("the master %q is not supported: it must start with one of %s", app.Master, strings.Join(slices.Sorted(maps.Keys(openers)), ", "))

@@ -33,6 +33,8 @@ type Status struct {
 	Host  string
 	// Output says where to find what it has printed.
 	Output string
+	// UI is the URL of its web UI, if the cluster knows that.
+	UI string
 }
 
 // State is how far a driver has come.

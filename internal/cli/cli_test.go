@@ -64,7 +64,7 @@ func TestCommandLine(t *testing.T) {
 		{name: "idle setting", args: []string{"--conf", "spark.mastr=local", "-e", ""}, log: "spark.mastr has no effect. Did you mean `spark.master`?"},
 		{name: "unsupported setting", args: []string{"--conf", "spark.sql.caseSensitive=true", "-e", ""}, code: 2, log: "only false is supported"},
 		{name: "static setting", args: []string{"-e", "SET spark.master=local"}, code: 1, log: "only when the session starts"},
-		{name: "bad master", args: []string{"--master", "yarn", "-e", ""}, code: 2, log: `"yarn" is not supported`},
+		{name: "bad master", args: []string{"--master", "slurm", "-e", ""}, code: 2, log: `"slurm" is not supported`},
 		{name: "bad memory", args: []string{"--memory", "512", "-e", ""}, code: 2, log: "as in 512m or 4g"},
 		{name: "bad table", args: []string{"--table", "pets.csv", "-e", ""}, code: 2, log: "NAME=PATH"},
 		{name: "bad format", args: []string{"--format", "xml"}, code: 2, log: "use table, csv or json"},

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -76,7 +75,7 @@ func (f *serveFlags) run(ctx context.Context, streams Streams) (err error) {
 	if err != nil {
 		return usageError{err}
 	}
-	defer func() { err = errors.Join(err, closeAndBill(session, streams.Err)) }()
+	defer func() { err = closeAndBill(session, err, streams.Err) }()
 	session.Driver.GovernProcess()
 	s, err := server.Start(session, options)
 	if err != nil {

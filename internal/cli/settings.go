@@ -12,7 +12,7 @@ import (
 	"github.com/virga/virga/internal/render"
 )
 
-const masterUsage = "where to run, as a `URL`: local, local[K], local[*], local-cluster[N,CORES,MB], spark://HOST:PORT, k8s://URL, mesos://HOST:PORT or ec2://REGION (default local[*])"
+const masterUsage = "where to run, as a `URL`: local, local[K], local[*], local-cluster[N,CORES,MB], spark://HOST:PORT, k8s://URL, yarn, mesos://HOST:PORT or ec2://REGION (default local[*])"
 
 // settingFlags are flags that each stand for a setting. It holds those that were given.
 type settingFlags conf.Values

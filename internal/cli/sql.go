@@ -70,8 +70,10 @@ func (f *sqlFlags) addInputs(command *cobra.Command) {
 	flags.StringArrayVar(&f.tables, "table", nil, "name a file, folder or glob, as `NAME=PATH` (repeatable)")
 }
 
-func closeAndBill(session *engine.Session, to io.Writer) error {
-	err := session.Close()
+// closeAndBill takes the command's error, which may be nil, and returns it with its own.
+func closeAndBill(session *engine.Session, failure error, to io.Writer) error {
+	session.Driver.RecordFailure(failure)
+	err := errors.Join(failure, session.Close())
 	_, _ = io.WriteString(to, render.Bill(session.Driver.Bill())) // It is in the event log too.
 	return err
 }
@@ -91,7 +93,7 @@ func (f *sqlFlags) run(ctx context.Context, streams Streams) (err error) {
 	if err := f.startSession(ctx, c, isShell); err != nil {
 		return usageError{err}
 	}
-	defer func() { err = errors.Join(err, closeAndBill(c.session, streams.Err)) }()
+	defer func() { err = closeAndBill(c.session, err, streams.Err) }()
 	c.session.Driver.GovernProcess()
 
 	scripts := f.statements

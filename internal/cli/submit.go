@@ -26,13 +26,13 @@ var refusedFlags = map[string][]string{
 		"driver-class-path", "driver-java-options", "driver-library-path",
 	},
 	"send files with --files, and unpack them in the application": {"archives"},
-	"it is for YARN and Kerberos":                                 {"queue", "principal", "keytab", "proxy-user"},
-	"name a file of defaults with --properties-file":              {"load-spark-defaults", "extra-properties-file"},
-	"there is no more to show":                                    {"verbose"},
+	"it is for Kerberos":                             {"principal", "keytab", "proxy-user"},
+	"name a file of defaults with --properties-file": {"load-spark-defaults", "extra-properties-file"},
+	"there is no more to show":                       {"verbose"},
 }
 
-// driverCores is declared by the Kubernetes plug-in.
-const driverCores = "spark.driver.cores"
+// These are declared by plug-ins.
+const driverCores, yarnQueue = "spark.driver.cores", "spark.yarn.queue"
 
 type submitFlags struct {
 	settings       settingFlags
@@ -89,7 +89,8 @@ func (f *submitFlags) add(command *cobra.Command) {
 	f.settings.add(command, "executor-memory", conf.ExecutorMemory.Name, "each worker's memory, a `SIZE` such as 4g (default its share of its host's)")
 	f.settings.add(command, "total-executor-cores", standalone.MaxTotalCores.Name, "take at most `N` of the cluster's cores")
 	f.settings.add(command, "driver-memory", conf.DriverMemory.Name, "the driver's memory, a `SIZE`")
-	f.settings.add(command, "driver-cores", driverCores, "give the driver's pod `N` cores, on Kubernetes")
+	f.settings.add(command, "driver-cores", driverCores, "give the driver's container `N` cores, on Kubernetes and YARN")
+	f.settings.add(command, "queue", yarnQueue, "YARN's `QUEUE` (default \"default\")")
 	f.settings.add(command, "files", conf.Files.Name, "`FILES` or URLs, with commas between them, for the driver and every worker")
 	f.settings.add(command, "py-files", submit.PythonFiles.Name, "Python modules and zip `FILES`, with commas between them, for a script and its functions")
 	f.settings.addGoal(command)
@@ -154,7 +155,9 @@ func (f *submitFlags) request(command *cobra.Command, args []string, streams Str
 	}
 	switch inquiring := f.status != "" || f.kill != ""; {
 	case f.settings[driverCores] != "" && !conf.IsHeeded(driverCores, conf.Master.In(r.Conf)):
-		return r, errors.New("--driver-cores is not supported: a driver takes no cores from the cluster, except on Kubernetes")
+		return r, errors.New("--driver-cores is not supported: a driver takes no cores from the cluster, except on Kubernetes and YARN")
+	case f.settings[yarnQueue] != "" && !conf.IsHeeded(yarnQueue, conf.Master.In(r.Conf)):
+		return r, errors.New("--queue is not supported: only YARN has queues")
 	case inquiring && (len(args) > 0 || f.status != "" && f.kill != ""):
 		return r, errors.New("give only one of an application, --status and --kill")
 	case inquiring && !submit.HasCluster(conf.Master.In(r.Conf)):
@@ -192,6 +195,7 @@ func writeStatus(to io.Writer, s cluster.Status) error {
 	field("State", string(s.State))
 	field("Cause", s.Cause)
 	field("Host", s.Host)
+	field("UI", s.UI)
 	field("Output", s.Output)
 	_, err := io.WriteString(to, text.String())
 	return err

@@ -63,6 +63,17 @@ func (v Values) Check() error {
 	return nil
 }
 
+// Family returns the settings whose keys have a beginning, by the rest of their keys.
+func (v Values) Family(beginning string) map[string]string {
+	members := map[string]string{}
+	for key, value := range v {
+		if rest, ok := strings.CutPrefix(key, beginning); ok {
+			members[rest] = value
+		}
+	}
+	return members
+}
+
 // Text takes any value.
 func Text(text string) (string, error) { return text, nil }
 

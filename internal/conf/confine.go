@@ -17,7 +17,7 @@ func IsHeeded(key, master string) bool {
 	heeded := checks[key] != nil
 	for scheme, beginnings := range confined {
 		if slices.ContainsFunc(beginnings, func(beginning string) bool { return strings.HasPrefix(key, beginning) }) {
-			if strings.HasPrefix(master, scheme+":") {
+			if master == scheme || strings.HasPrefix(master, scheme+":") {
 				return true
 			}
 			heeded = false

@@ -12,7 +12,7 @@ const (
 	hidden      = "*********(redacted)"
 )
 
-var sensitive = regexp.MustCompile(`(?i)(?:executor|driver)Env\.|` + secretNames)
+var sensitive = regexp.MustCompile(`(?i)(?:executor|driver|appMaster)Env\.|` + secretNames)
 
 // Redact returns a setting's value as it may be shown or logged.
 func Redact(name, value string) string {

@@ -27,15 +27,7 @@ func IsForStores(key string) bool {
 type storesKey struct{}
 
 // ForStores returns the settings of stores, by Hadoop's names for them. They may be secret.
-func (v Values) ForStores() Values {
-	stores := Values{}
-	for key, value := range v {
-		if name, ok := strings.CutPrefix(key, hadoopPrefix); ok {
-			stores[name] = value
-		}
-	}
-	return stores
-}
+func (v Values) ForStores() Values { return v.Family(hadoopPrefix) }
 
 // WithStores returns a context that carries the settings of stores. That keeps them out of plans and logs.
 func WithStores(ctx context.Context, stores Values) context.Context {

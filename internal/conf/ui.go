@@ -18,6 +18,9 @@ var (
 	RetainedApplications = Declare("spark.history.retainedApplications", 10, Int(1, 1<<30))
 )
 
+// UIAddress is the key under which an application's manager finds the URL of its UI.
+const UIAddress = "spark.driver.appUIAddress"
+
 // Structured logs. An application writes them if either key is set.
 var (
 	LogFormat = Declare("virga.log.format", "text", Choice("text", "json"))

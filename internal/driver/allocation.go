@@ -52,7 +52,7 @@ func (d *Driver) allocate(ctx context.Context, c *scheduler.Config) (static []cl
 	isSized := isSet(d.conf, conf.ExecutorInstances.Name, conf.ExecutorType.Name, conf.ExecutorCores.Name, conf.ExecutorMemory.Name)
 	switch {
 	case c.Market == nil && (hasGoal || isSet(d.conf, conf.Catalog.Name)):
-		return nil, fmt.Errorf("the master %s has no machines to choose from; a goal, a deadline, a budget and a catalog need ec2://REGION, or --catalog with local-cluster or k8s://",
+		return nil, fmt.Errorf("the master %s has no machines to choose from; a goal, a deadline, a budget and a catalog need ec2://REGION, or --catalog with local-cluster, k8s:// or yarn",
 			conf.Master.In(d.conf))
 	case hasGoal && (isReactive || isSized):
 		return nil, errors.New("with a goal, a deadline or a budget, virga picks the machines; leave out spark.dynamicAllocation.enabled and the number, type and size of executors")
@@ -71,7 +71,7 @@ func (d *Driver) allocate(ctx context.Context, c *scheduler.Config) (static []cl
 	if err != nil || !isReactive {
 		return static, err
 	}
-	if !strings.ContainsAny(conf.Master.In(d.conf), ":-") {
+	if scheme, _, _ := strings.Cut(conf.Master.In(d.conf), "["); scheme == "local" {
 		d.warn("The setting " + conf.DynamicAllocation.Name + " has no effect with a local master.")
 		return static, nil
 	}

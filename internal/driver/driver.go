@@ -92,6 +92,7 @@ func Start(ctx context.Context, values conf.Values, warn func(message string), l
 	d.ctx, d.stop = context.WithCancel(context.WithoutCancel(ctx))
 	d.close = sync.OnceValue(d.shutDown)
 	if err := d.open(ctx, listeners); err != nil {
+		d.RecordFailure(err)
 		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil
@@ -196,6 +197,13 @@ func (d *Driver) Budget() *memory.Budget { return d.resources.Budget }
 
 // GovernProcess holds the whole process to the driver's memory. It is for a main program that does nothing else.
 func (d *Driver) GovernProcess() { d.resources.GovernProcess() }
+
+// RecordFailure is for the program's error, which may be nil, just before Close. Some clusters keep a record of it.
+func (d *Driver) RecordFailure(cause error) {
+	if recorder, ok := d.manager.(cluster.Recorder); ok && cause != nil {
+		recorder.RecordFailure(cause)
+	}
+}
 
 // Close fails the jobs that run, and returns when the workers are gone.
 func (d *Driver) Close() error { return d.close() }

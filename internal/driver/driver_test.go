@@ -311,7 +311,7 @@ func TestFilesReachTheWorkers(t *testing.T) {
 
 func TestBadSettingsAreRefused(t *testing.T) {
 	for want, values := range map[string]conf.Values{
-		"must start with one of local":   {conf.Master.Name: "yarn"},
+		"must start with one of local":   {conf.Master.Name: "slurm"},
 		"from 1 to 4096 cores":           {conf.Master.Name: "local[0]"},
 		"local-cluster[WORKERS,CORES,":   {conf.Master.Name: "local-cluster[2]"},
 		"spark.task.maxFailures to 'x'":  {conf.MaxFailures.Name: "x"},

@@ -14,7 +14,7 @@ import (
 )
 
 // ClusterMaster names, in messages, the masters that can run a driver.
-const ClusterMaster = "the master of a cluster, such as spark://HOST:PORT, k8s://URL or ec2://REGION"
+const ClusterMaster = "the master of a cluster, such as spark://HOST:PORT, yarn, k8s://URL or ec2://REGION"
 
 // HasCluster reports whether a master is other than this machine or a Spark Connect server.
 func HasCluster(master string) bool {

@@ -65,11 +65,17 @@ func (r Request) asPython(ctx context.Context) (code int, err error) {
 			}
 		}
 	} else {
-		var stop func() error
+		var stop func(failure error) error
 		if url, stop, err = r.serve(ctx); err != nil {
 			return 0, err
 		}
-		defer func() { err = errors.Join(err, stop()) }()
+		defer func() {
+			failure := err
+			if code != 0 {
+				failure = fmt.Errorf("Python has ended with the exit code %d", code)
+			}
+			err = errors.Join(err, stop(failure))
+		}()
 	}
 	text, _ := json.Marshal(request) // Strings always encode.
 	command := exec.Command(cmp.Or(os.Getenv("PYSPARK_DRIVER_PYTHON"), python.Interpreter()), args...)
@@ -80,7 +86,7 @@ func (r Request) asPython(ctx context.Context) (code int, err error) {
 }
 
 // serve starts a server that only the holder of its URL can use.
-func (r Request) serve(ctx context.Context) (url string, stop func() error, _ error) {
+func (r Request) serve(ctx context.Context) (url string, stop func(failure error) error, _ error) {
 	session, err := engine.NewSession(ctx, r.Conf, r.Warn)
 	if err != nil {
 		return "", nil, err
@@ -94,8 +100,9 @@ func (r Request) serve(ctx context.Context) (url string, stop func() error, _ er
 	}
 	_, port, _ := net.SplitHostPort(s.Address)
 	// PySpark sends a token without TLS only to this name.
-	return client.Scheme + "localhost:" + port + "/;token=" + token, func() error {
+	return client.Scheme + "localhost:" + port + "/;token=" + token, func(failure error) error {
 		s.Close()
+		session.Driver.RecordFailure(failure)
 		err := session.Close()
 		_, _ = io.WriteString(r.Err, render.Bill(session.Driver.Bill())) // It is in the event log too.
 		return err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"os"
 	"sync"
@@ -58,7 +59,10 @@ func StartDriver(ctx context.Context, values conf.Values, warn func(message stri
 		return d, nil, err
 	}
 	defer close(l.started)
-	if l.driver, err = driver.Start(ctx, values, warn, append(listeners, l.apply)...); err != nil {
+	told := conf.Values{}
+	maps.Copy(told, values)
+	told[conf.UIAddress] = l.server.URL
+	if l.driver, err = driver.Start(ctx, told, warn, append(listeners, l.apply)...); err != nil {
 		l.Close()
 		return nil, nil, err
 	}

@@ -12,4 +12,5 @@ import (
 	_ "github.com/virga/virga/plugin/kubernetes" // k8s://
 	_ "github.com/virga/virga/plugin/mesos"      // mesos://
 	_ "github.com/virga/virga/plugin/s3"         // s3:// and s3a://
+	_ "github.com/virga/virga/plugin/yarn"       // yarn
 )

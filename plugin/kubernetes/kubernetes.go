@@ -14,6 +14,7 @@ import (
 
 	"github.com/virga/virga/cluster"
 	"github.com/virga/virga/internal/cluster/catalog"
+	"github.com/virga/virga/internal/cluster/container"
 	"github.com/virga/virga/internal/cluster/courier"
 	"github.com/virga/virga/internal/conf"
 )
@@ -90,11 +91,7 @@ func (m *manager) warn(message string) {
 func (m *manager) Catalog() *cluster.Catalog { return m.catalog }
 
 func (m *manager) Offers(context.Context) ([]cluster.Offer, error) {
-	if m.catalog != nil {
-		return catalog.Offers(m.catalog, m.app.Conf)
-	}
-	t := cluster.Type{Cores: conf.ExecutorCores.Or(m.app.Conf, 1), Memory: conf.ExecutorMemory.Or(m.app.Conf, defaultMemory)}
-	return []cluster.Offer{{Type: t, Count: conf.ExecutorInstances.Or(m.app.Conf, defaultWorkers)}}, nil
+	return container.Offers(m.catalog, m.app.Conf)
 }
 
 func (m *manager) Close() error {

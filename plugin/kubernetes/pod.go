@@ -36,15 +36,15 @@ func (r *role) pod(id string, shape cluster.Type, values conf.Values) (*core.Pod
 		return nil, err
 	}
 	own := map[string]string{managerLabel: managerName, roleLabel: r.name, appLabel: id, appNameLabel: slug(conf.AppName.In(values)), typeLabel: slug(shape.Name)}
-	for label := range family(values, r.labels) {
+	for label := range values.Family(r.labels) {
 		if _, taken := own[label]; taken {
 			return nil, conf.InvalidValue.New("%s%s cannot be set: virga sets that label itself.", r.labels, label)
 		}
 	}
 	pod.TypeMeta, pod.Status = podType, core.PodStatus{}
 	pod.ObjectMeta = meta.ObjectMeta{
-		Labels:      merged(pod.Labels, family(values, r.labels), own),
-		Annotations: merged(pod.Annotations, family(values, r.annotations), map[string]string{containerAnnotation: container.Name}),
+		Labels:      merged(pod.Labels, values.Family(r.labels), own),
+		Annotations: merged(pod.Annotations, values.Family(r.annotations), map[string]string{containerAnnotation: container.Name}),
 	}
 
 	if container.Image = cmp.Or(r.image.In(values), image.In(values), container.Image); container.Image == "" {
@@ -65,7 +65,7 @@ func (r *role) pod(id string, shape cluster.Type, values conf.Values) (*core.Pod
 // addSecrets refers to Secrets that the user has made.
 func (r *role) addSecrets(pod *core.Pod, values conf.Values) error {
 	container := mainContainer(pod)
-	paths, keys := family(values, r.secrets), family(values, r.secretKeys)
+	paths, keys := values.Family(r.secrets), values.Family(r.secretKeys)
 	for i, name := range slices.Sorted(maps.Keys(paths)) {
 		source := core.VolumeSource{Secret: &core.SecretVolumeSource{SecretName: name}}
 		mount(pod, source, core.VolumeMount{Name: fmt.Sprint("virga-secret-", i), MountPath: paths[name], ReadOnly: true})

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/virga/virga/cluster"
+	"github.com/virga/virga/internal/cluster/container"
 	"github.com/virga/virga/internal/conf"
 )
 
@@ -56,7 +57,7 @@ func firstPod(t *testing.T, values conf.Values, c *cluster.Catalog) (*core.Pod, 
 	if err != nil {
 		return nil, err
 	}
-	offered := cluster.Type{Cores: 2, Memory: conf.ExecutorMemory.Or(values, defaultMemory)}
+	offered := cluster.Type{Cores: 2, Memory: conf.ExecutorMemory.Or(values, container.DefaultMemory)}
 	if c != nil {
 		offered = m.Catalog().Types[0]
 	}
@@ -109,8 +110,8 @@ func TestMemoryOverhead(t *testing.T) {
 		}
 		// A catalog's pod gives its worker the largest budget that fits.
 		o := workerRole.overheadIn(settings(lines))
-		for pod := int64(3 << 30); pod < 200<<30; pod += 777 * mebibyte {
-			if budget := o.less(pod); o.plus(budget) > pod || o.plus(budget+2*mebibyte) <= pod {
+		for pod := int64(3 << 30); pod < 200<<30; pod += 777 * container.Mebibyte {
+			if budget := o.Less(pod); o.Plus(budget) > pod || o.Plus(budget+2*container.Mebibyte) <= pod {
 				t.Errorf("%s: a pod of %d has the budget %d", lines, pod, budget)
 			}
 		}

@@ -3,31 +3,19 @@ package kubernetes
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/virga/virga/internal/cluster/container"
 	"github.com/virga/virga/internal/conf"
-	"github.com/virga/virga/internal/data/sqlerr"
 )
 
 const prefix = "spark.kubernetes."
 
 // ownKeys begin the keys that have no effect with other masters.
-var ownKeys = []string{
-	prefix, "virga.kubernetes.", "spark.executorEnv.", "spark.executor.pyspark.memory", "spark.driver.cores", "spark.driver.blockManager.port",
-	"spark.driver.memoryOverhead", "spark.driver.minMemoryOverhead", "spark.executor.memoryOverhead", "spark.executor.minMemoryOverhead",
-}
-
-// These are as in Spark.
-const (
-	defaultWorkers = 2
-	defaultMemory  = 1 << 30
-)
+var ownKeys = append([]string{prefix, "virga.kubernetes.", courierPort.Name}, container.Keys...)
 
 var (
 	kubeContext = conf.Declare(prefix+"context", "", conf.Text)
@@ -38,31 +26,28 @@ var (
 	pullSecrets    = conf.Declare(prefix+"container.image.pullSecrets", nil, conf.List)
 	schedulerName  = conf.Declare(prefix+"scheduler.name", "", conf.Text)
 	scratchInRAM   = conf.Declare(prefix+"local.dirs.tmpfs", false, conf.Bool)
-	overheadFactor = conf.Declare(prefix+"memoryOverheadFactor", 0.1, conf.Float(0, 100))
+	overheadFactor = conf.Declare(prefix+"memoryOverheadFactor", container.DefaultShare, conf.Float(0, 100))
 
 	driverPodName = conf.Declare(prefix+"driver.pod.name", "", conf.Text)
-	driverCores   = conf.Declare("spark.driver.cores", 1, conf.Int(1, conf.MaxCores))
 	courierPort   = conf.Declare("spark.driver.blockManager.port", 0, conf.Int(0, 65535))
 
 	podNamePrefix = conf.Declare(prefix+"executor.podNamePrefix", "", conf.Text)
 	gracePeriod   = conf.Declare(prefix+"executor.terminationGracePeriodSeconds", 0, timeOrNumberOf("s"))
-	pythonMemory  = conf.Declare("spark.executor.pyspark.memory", 0, sizeOrMebibytes)
 
 	startTimeout   = conf.Declare(prefix+"allocation.executor.timeout", 10*time.Minute, timeOrNumberOf("ms"))
 	pendingTimeout = conf.Declare("virga.kubernetes.pendingTimeout", 2*time.Minute, conf.Duration)
 	leaseTerm      = conf.Declare("virga.kubernetes.lease", 2*time.Minute, leaseDuration)
 
-	driverRole, workerRole = declareRole("driver", prefix+"driverEnv."), declareRole("executor", "spark.executorEnv.")
+	driverRole, workerRole = declareRole("driver", prefix+"driverEnv.", container.Driver), declareRole("executor", container.WorkerEnv, container.Worker)
 )
 
 // role has the keys that exist for both the driver and the workers.
 type role struct {
-	name string // Spark's word for it
+	name   string // Spark's word for it
+	memory *container.Role
 
 	image, template, container, schedulerName, serviceAccount conf.Key[string]
 	requestCores, limitCores                                  conf.Key[*resource.Quantity]
-	overhead, minOverhead                                     conf.Key[int64]
-	overheadFactor                                            conf.Key[float64]
 
 	// These begin families of keys.
 	labels, annotations, nodeSelector, secrets, secretKeys, volumes, env string
@@ -70,10 +55,11 @@ type role struct {
 
 const sharedNodeSelector = prefix + "node.selector."
 
-func declareRole(name, env string) *role {
-	own, general := prefix+name+".", "spark."+name+"."
+func declareRole(name, env string, memory *container.Role) *role {
+	own := prefix + name + "."
 	return &role{
 		name:           name,
+		memory:         memory,
 		image:          conf.Declare(own+"container.image", "", conf.Text),
 		template:       conf.Declare(own+"podTemplateFile", "", conf.Text),
 		container:      conf.Declare(own+"podTemplateContainerName", "", conf.Text),
@@ -81,9 +67,6 @@ func declareRole(name, env string) *role {
 		serviceAccount: conf.Declare(prefix+"authenticate."+name+".serviceAccountName", "", conf.Text),
 		requestCores:   conf.Declare(own+"request.cores", nil, cores),
 		limitCores:     conf.Declare(own+"limit.cores", nil, cores),
-		overhead:       conf.Declare(general+"memoryOverhead", 0, sizeOrMebibytes),
-		minOverhead:    conf.Declare(general+"minMemoryOverhead", 384<<20, sizeOrMebibytes),
-		overheadFactor: conf.Declare(general+"memoryOverheadFactor", 0, conf.Float(0, 100)),
 		labels:         own + "label.", annotations: own + "annotation.", nodeSelector: own + "node.selector.",
 		secrets: own + "secrets.", secretKeys: own + "secretKeyRef.", volumes: own + "volumes.", env: env,
 	}
@@ -91,17 +74,6 @@ func declareRole(name, env string) *role {
 
 func (r *role) families() []string {
 	return []string{r.labels, r.annotations, r.nodeSelector, r.secrets, r.secretKeys, r.volumes, r.env}
-}
-
-// family returns the settings whose keys have a beginning, by the rest of their keys.
-func family(values conf.Values, beginning string) map[string]string {
-	members := map[string]string{}
-	for key, value := range values {
-		if rest, ok := strings.CutPrefix(key, beginning); ok {
-			members[rest] = value
-		}
-	}
-	return members
 }
 
 // refusedKeys are the beginnings of those without whose effect a job would not do what was asked, and why.
@@ -116,21 +88,9 @@ var refusedKeys = map[string]string{
 	prefix + "authenticate.driver.mount": "a driver's pod uses its service account",
 }
 
-// checkKeys refuses, or warns of, each key for Kubernetes that nothing reads.
 func checkKeys(values conf.Values, warn func(string)) error {
-	declared, families := conf.Declared(), slices.Concat(driverRole.families(), workerRole.families(), []string{sharedNodeSelector})
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		begins := func(beginning string) bool { return strings.HasPrefix(key, beginning) }
-		for beginning, reason := range refusedKeys {
-			if begins(beginning) {
-				return conf.InvalidValue.New("%s is not supported: %s.", key, reason)
-			}
-		}
-		if slices.ContainsFunc(ownKeys, begins) && !slices.ContainsFunc(families, begins) && !slices.Contains(declared, key) {
-			warn("The setting " + key + " has no effect." + sqlerr.DidYouMean(sqlerr.NearMisses(key, declared)))
-		}
-	}
-	return values.Check()
+	families := slices.Concat(driverRole.families(), workerRole.families(), []string{sharedNodeSelector})
+	return container.Vocabulary{Own: ownKeys, Families: families, Refused: refusedKeys}.Check(values, warn)
 }
 
 func cores(text string) (*resource.Quantity, error) {
@@ -141,17 +101,8 @@ func cores(text string) (*resource.Quantity, error) {
 	return &quantity, nil
 }
 
-func withUnit(text, unit string) string {
-	if _, err := strconv.Atoi(text); err == nil && text != "0" {
-		return text + unit
-	}
-	return text
-}
-
-func sizeOrMebibytes(text string) (int64, error) { return conf.Size(withUnit(text, "m")) }
-
 func timeOrNumberOf(unit string) func(string) (time.Duration, error) {
-	return func(text string) (time.Duration, error) { return conf.Duration(withUnit(text, unit)) }
+	return func(text string) (time.Duration, error) { return conf.Duration(container.WithUnit(text, unit)) }
 }
 
 func leaseDuration(text string) (time.Duration, error) {

@@ -16,17 +16,19 @@ import (
 
 	"github.com/virga/virga/cluster"
 	"github.com/virga/virga/internal/cluster/catalog"
+	"github.com/virga/virga/internal/cluster/container"
 	"github.com/virga/virga/internal/cluster/courier"
 	"github.com/virga/virga/internal/conf"
 )
 
 // Platform is that of the nodes that the settings select, or else the API server's own. Listing nodes would need a cluster-wide right.
 func (m *manager) Platform(ctx context.Context) (string, error) {
-	template, _, err := driverRole.readTemplate(m.app.Conf)
+	values := conf.Values(m.app.Conf)
+	template, _, err := driverRole.readTemplate(values)
 	if err != nil {
 		return "", err
 	}
-	selector := merged(template.Spec.NodeSelector, family(m.app.Conf, sharedNodeSelector), family(m.app.Conf, driverRole.nodeSelector))
+	selector := merged(template.Spec.NodeSelector, values.Family(sharedNodeSelector), values.Family(driverRole.nodeSelector))
 	architecture := selector[core.LabelArchStable]
 	if m.catalog != nil {
 		architecture = cmp.Or(architecture, m.catalog.Types[0].Architecture)
@@ -91,16 +93,16 @@ func (m *manager) driverPod(d cluster.Driver) (*core.Pod, error) {
 		return nil, err
 	}
 	id := newID(conf.AppName.In(values))
-	memory := driverRole.overheadIn(values).plus(conf.DriverMemory.Or(values, defaultMemory))
-	pod, err := driverRole.pod(id, cluster.Type{Cores: driverCores.In(values), Memory: memory, Architecture: architecture}, values)
+	memory := driverRole.overheadIn(values).Plus(conf.DriverMemory.Or(values, container.DefaultMemory))
+	pod, err := driverRole.pod(id, cluster.Type{Cores: container.DriverCores.In(values), Memory: memory, Architecture: architecture}, values)
 	if err != nil {
 		return nil, err
 	}
 	pod.Name = cmp.Or(driverPodName.In(values), id+"-driver")
 	pod.Annotations[nameAnnotation] = conf.AppName.In(values)
-	container := mainContainer(pod)
-	container.Stdin, container.StdinOnce, container.TTY = true, true, false
-	container.Env = append(container.Env, core.EnvVar{Name: courier.Variable, Value: courier.FromInput})
+	main := mainContainer(pod)
+	main.Stdin, main.StdinOnce, main.TTY = true, true, false
+	main.Env = append(main.Env, core.EnvVar{Name: courier.Variable, Value: courier.FromInput})
 	return pod, nil
 }
 
@@ -109,7 +111,7 @@ func (m *manager) pack(d cluster.Driver, podName string) (parcel *courier.Parcel
 	parcel = &courier.Parcel{Args: d.Args}
 	values := withoutConnection(d.Conf)
 	values[namespace.Name], values[driverPodName.Name], values[conf.SubmissionID.Name] = m.api.namespace, podName, m.api.namespace+":"+podName
-	values[conf.DriverMemory.Name] = fmt.Sprint(conf.DriverMemory.Or(values, defaultMemory), "b")
+	values[conf.DriverMemory.Name] = fmt.Sprint(conf.DriverMemory.Or(values, container.DefaultMemory), "b")
 
 	var names []string
 	err = parcel.AddProgram(d.Binary)
@@ -124,7 +126,7 @@ func (m *manager) pack(d cluster.Driver, podName string) (parcel *courier.Parcel
 			err = cmp.Or(err, parcel.Add("settings/"+key, path))
 		}
 	}
-	for name, value := range family(values, driverRole.env) {
+	for name, value := range values.Family(driverRole.env) {
 		parcel.Env = append(parcel.Env, name+"="+value)
 	}
 	parcel.Env = append(parcel.Env, values.Environment())

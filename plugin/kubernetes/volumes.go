@@ -83,7 +83,7 @@ func (v *volumeKeys) size(text string) *resource.Quantity {
 // addVolumes reads the keys of the form TYPE.NAME.mount.* and TYPE.NAME.options.*.
 func (r *role) addVolumes(pod *core.Pod, values conf.Values) error {
 	volumes := map[string]bool{}
-	for key := range family(values, r.volumes) {
+	for key := range values.Family(r.volumes) {
 		parts := strings.SplitN(key, ".", 3)
 		if len(parts) < 3 {
 			return conf.InvalidValue.New("%s%s must go on as TYPE.NAME.mount.path does.", r.volumes, key)
@@ -92,7 +92,7 @@ func (r *role) addVolumes(pod *core.Pod, values conf.Values) error {
 	}
 	for _, volume := range slices.Sorted(maps.Keys(volumes)) {
 		kind, name, _ := strings.Cut(volume, ".")
-		v := &volumeKeys{unread: family(values, r.volumes+volume+".")}
+		v := &volumeKeys{unread: values.Family(r.volumes + volume + ".")}
 		source := v.source(kind)
 		readOnly, err := conf.Bool(cmp.Or(v.optional("mount.readOnly"), "false"))
 		if err != nil {

@@ -105,7 +105,7 @@ func (m *manager) createSecret(ctx context.Context, instance cluster.Instance, p
 	made := &core.Secret{}
 	return made, m.api.create(ctx, secrets, core.Secret{
 		TypeMeta: secretType, ObjectMeta: meta.ObjectMeta{Name: pod.Name, Labels: pod.Labels, OwnerReferences: owner}, Immutable: new(true),
-		StringData: merged(family(m.app.Conf, workerRole.env), map[string]string{cluster.TicketVariable: ticket, courier.Variable: m.courier.Source}),
+		StringData: merged(conf.Values(m.app.Conf).Family(workerRole.env), map[string]string{cluster.TicketVariable: ticket, courier.Variable: m.courier.Source}),
 	}, made)
 }
 

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync"
 	"syscall"
@@ -23,6 +22,7 @@ import (
 	"github.com/virga/virga/internal/store"
 	_ "github.com/virga/virga/plugin/hdfs"
 	_ "github.com/virga/virga/plugin/s3"
+	"github.com/virga/virga/test/hadoop"
 )
 
 const (
@@ -55,9 +55,9 @@ func TestMain(m *testing.M) {
 	} {
 		check(os.Setenv(name, value))
 	}
-	seaweed, hadoop := startSeaweed(), startHadoop()
+	seaweed, hdfs := startSeaweed(), startService(must(hadoop.Command(scratch, hdfsPort)))
 	s3Ready = sync.OnceValue(func() error { return await(seaweed, makeBucket) })
-	hdfsReady = sync.OnceValue(func() error { return await(hadoop, func() error { return warmUp(hdfsRoot) }) })
+	hdfsReady = sync.OnceValue(func() error { return await(hdfs, func() error { return warmUp(hdfsRoot) }) })
 	defer func() {
 		for _, service := range started {
 			_ = service.Process.Kill()
@@ -97,13 +97,6 @@ func startSeaweed() string {
 		"-filer.port=15144", "-filer.port.grpc=15145", "-s3.port=15146", "-s3.port.grpc=15147",
 		"-filer.localSocket="+scratch+"/filer.sock", "-s3.localSocket="+scratch+"/s3.sock")
 	command.Env = append(os.Environ(), "AWS_ACCESS_KEY_ID="+accessKey, "AWS_SECRET_ACCESS_KEY="+secretKey)
-	return startService(command)
-}
-
-func startHadoop() string {
-	command := exec.Command("java", "-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Djava.io.tmpdir="+scratch,
-		"-cp", must(filepath.Abs(services))+"/hdfs/*", must(filepath.Abs("hdfs/Cluster.java")), scratch+"/hdfs", hdfsPort)
-	command.Dir = scratch
 	return startService(command)
 }
 

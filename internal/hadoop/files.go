@@ -1,4 +1,4 @@
-package hdfs
+package hadoop
 
 import (
 	"context"
@@ -15,7 +15,8 @@ import (
 	"github.com/virga/virga/internal/store"
 )
 
-type files struct{ client *hdfs.Client }
+// Files is a connection to HDFS, and a store.FileSystem.
+type Files struct{ client *hdfs.Client }
 
 // explain gives package os's errors for the exceptions that the library leaves, and drops their Java stacks.
 func explain(err error) error {
@@ -40,12 +41,12 @@ type remoteError interface {
 	hdfs.Error
 }
 
-func (f files) Stat(path string) (fs.FileInfo, error) {
+func (f Files) Stat(path string) (fs.FileInfo, error) {
 	info, err := f.client.Stat(path)
 	return info, explain(err)
 }
 
-func (f files) ReadDir(path string) ([]fs.DirEntry, error) {
+func (f Files) ReadDir(path string) ([]fs.DirEntry, error) {
 	folder, err := f.client.Open(path)
 	if err != nil {
 		return nil, explain(err)
@@ -61,7 +62,7 @@ func (f files) ReadDir(path string) ([]fs.DirEntry, error) {
 	return entries, explain(err)
 }
 
-func (f files) Open(ctx context.Context, path string) (store.Reader, fs.FileInfo, error) {
+func (f Files) Open(ctx context.Context, path string) (store.Reader, fs.FileInfo, error) {
 	info, err := f.Stat(path)
 	if err != nil {
 		return nil, nil, err
@@ -90,7 +91,7 @@ func (f files) Open(ctx context.Context, path string) (store.Reader, fs.FileInfo
 
 func fileID(info fs.FileInfo) uint64 { return info.Sys().(*hdfs.FileStatus).GetFileId() }
 
-func (f files) Create(path string) (io.WriteCloser, error) {
+func (f Files) Create(path string) (io.WriteCloser, error) {
 	file, err := f.client.Create(path)
 	return writer{file}, explain(err)
 }
@@ -114,13 +115,19 @@ func (w writer) Close() error {
 	}
 }
 
-func (f files) MkdirAll(path string) error   { return explain(f.client.MkdirAll(path, 0o755)) }
-func (f files) Rename(from, to string) error { return explain(f.client.Rename(from, to)) }
-func (f files) Remove(path string) error     { return explain(f.client.Remove(path)) }
-func (f files) RemoveAll(path string) error  { return explain(f.client.RemoveAll(path)) }
-func (f files) Touch(path string) error {
+// MkdirPrivate makes a folder that only its owner may enter, in one that exists.
+func (f Files) MkdirPrivate(path string) error { return explain(f.client.Mkdir(path, 0o700)) }
+
+// Close ends the connection.
+func (f Files) Close() { _ = f.client.Close() } // Each file has reported its own errors.
+
+func (f Files) MkdirAll(path string) error   { return explain(f.client.MkdirAll(path, 0o755)) }
+func (f Files) Rename(from, to string) error { return explain(f.client.Rename(from, to)) }
+func (f Files) Remove(path string) error     { return explain(f.client.Remove(path)) }
+func (f Files) RemoveAll(path string) error  { return explain(f.client.RemoveAll(path)) }
+func (f Files) Touch(path string) error {
 	return explain(f.client.Chtimes(path, time.Now(), time.Now()))
 }
 
 // Sync has nothing to do: a closed file is on all its replicas, and the name node logs each change before it answers.
-func (files) Sync(...string) error { return nil }
+func (Files) Sync(...string) error { return nil }
