@@ -156,3 +156,13 @@ func TestStagesGetTheirOwnContainers(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+// The command is larger than the test's binary, and has every other plug-in's init.
+func TestTheCommandInClusterMode(t *testing.T) {
+	onlyIfLong(t)
+	a := newApplication(t)
+	a.submit("--deploy-mode=cluster", "--queue=urgent", must(filepath.Abs("../../bin/virga")), "sql", "--format=csv", "-e", "SELECT count(DISTINCT id % 1000) AS n FROM range(1000000)").expect(0)
+	if a.expectEnd("FINISHED/SUCCEEDED", "urgent"); a.logs("stdout") != "n\n1000\n" || a.logs("stderr") != "" {
+		t.Errorf("got %q and %q", a.logs("stdout"), a.logs("stderr"))
+	}
+}
