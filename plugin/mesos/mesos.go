@@ -122,7 +122,7 @@ func (m *manager) Run(ctx context.Context, instance cluster.Instance) error {
 		}
 	})
 	select {
-	case <-t.ended:
+	case <-t.ended: //nolint:errcheck // It was killed, or has failed too late to matter.
 	case <-time.After(releaseWait):
 	}
 	return context.Cause(ctx)

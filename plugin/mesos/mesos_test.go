@@ -189,7 +189,7 @@ func TestLeavesASilentMaster(t *testing.T) {
 	release, ended := a.run(1)
 	f.await("a worker runs", func() bool { return len(f.tasks) == 1 })
 	release()
-	<-ended
+	expectError(t, <-ended, "canceled")
 }
 
 func TestRepeatsCallsThatAreLost(t *testing.T) {
@@ -201,7 +201,7 @@ func TestRepeatsCallsThatAreLost(t *testing.T) {
 	release()
 	_, lost := a.run(2)
 	expectError(t, <-lost, "TASK_LOST")
-	<-killed
+	expectError(t, <-killed, "canceled")
 	f.await("the worker is gone", func() bool { return len(f.tasks)+len(f.drop) == 0 })
 }
 
