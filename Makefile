@@ -58,7 +58,7 @@ soak: build services .cache/venv/test .cache/venv/spark
 	GOOS=darwin GOARCH=arm64 go vet ./cmd/...
 	go test -count=1 -timeout 1h -tags soak ./internal/ship ./test/clients
 	go test -count=1 -timeout 1h -tags integration ./test/faults -every-job
-	go test -count=1 -tags integration ./test/faults -run StandbyMasters -timed
+	go test -count=1 -tags integration ./test/faults -run 'StandbyMasters|Supervised' -unhurried
 	.cache/venv/check/bin/python -m bench --no-spark --runs 1 --master 'local-cluster[2,1,1024]' tpcds-sf0.1
 	go test -count=1 -timeout 2h ./internal/engine -run Random -seeds 5000
 	go test -count=1 -timeout 1h ./internal/driver/simulator -seeds 100000

@@ -14,7 +14,7 @@ import (
 	"github.com/virga/virga/internal/cluster/zookeeper/zookeepertest"
 )
 
-var timed = flag.Bool("timed", false, "fail if a new master takes over late, which needs a quiet machine")
+var unhurried = flag.Bool("unhurried", false, "the machine is quiet and there is time: fail if a new master takes over late, and move a supervised driver")
 
 // sessionTimeout is the most that the tests' ZooKeeper grants. The masters ask for an hour.
 const sessionTimeout = 3 * time.Second
@@ -54,7 +54,7 @@ func TestStandbyMasters(t *testing.T) {
 		strike()
 		id = strings.TrimSpace(b.submit("--deploy-mode=cluster", app, "sql", "-e", "SELECT 1").expectExit(0))
 		took := time.Since(began)
-		if t.Logf("a job was accepted %v after the master was %s", took, fault); *timed && took > sessionTimeout+5*time.Second {
+		if t.Logf("a job was accepted %v after the master was %s", took, fault); *unhurried && took > sessionTimeout+5*time.Second {
 			t.Errorf("that is more than 5 s after the session's time-out of %v", sessionTimeout)
 		}
 		return id
@@ -107,6 +107,9 @@ func (b *testbed) expectState(id, state string) {
 }
 
 func TestSupervisedDriverOutlivesItsDaemon(t *testing.T) {
+	if !*unhurried {
+		t.Skip("make soak runs it; it mostly waits for a time-out")
+	}
 	t.Parallel()
 	b := standalone(t)
 	submit, _ := b.holdAt("map", 1, "--deploy-mode=cluster", "--supervise", app, "sums")
