@@ -35,14 +35,14 @@ func (a Attribute) Categories() int {
 // Group is what a column's metadata says of its vectors.
 type Group struct {
 	Size       int         // or AnySize
-	Attributes []Attribute // nil, or one for each place
+	Attributes []Attribute // none, or one for each place
 }
 
 // noted is the value of the key ml_attr.
 type noted struct {
 	Attribute
 	Size   *int                `json:"num_attrs,omitempty"`
-	ByKind map[string][]placed `json:"attrs,omitempty"`
+	ByKind map[string][]placed `json:"attrs,omitzero"`
 }
 
 type placed struct {
@@ -80,7 +80,7 @@ func GroupOf(f types.Field) Group {
 		return Group{Size: AnySize}
 	}
 	g := Group{Size: *n.Size}
-	if n.ByKind != nil {
+	if len(n.ByKind) > 0 {
 		g.Attributes = slices.Repeat([]Attribute{{Kind: Numeric}}, g.Size)
 	}
 	for kind, attributes := range n.ByKind {
@@ -98,7 +98,10 @@ func (g Group) Metadata() string {
 	if g.Size == AnySize {
 		return ""
 	}
-	n := noted{Size: &g.Size, ByKind: map[string][]placed{}}
+	n := noted{Size: &g.Size}
+	if g.Attributes != nil {
+		n.ByKind = map[string][]placed{}
+	}
 	for i, a := range g.Attributes {
 		kind := a.Kind
 		if a.Kind = ""; kind == "" {

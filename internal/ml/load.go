@@ -51,8 +51,8 @@ func (c *Class) read(r *Reader) (*Stage, error) {
 	switch err := r.Notes(&metadata); {
 	case err != nil:
 		return nil, err
-	case metadata.VirgaFormat > FormatVersion:
-		return nil, InvalidModel.New("It has the format %d, and this release reads up to %d.", metadata.VirgaFormat, FormatVersion)
+	case metadata.VirgaFormat > wire.FormatVersion:
+		return nil, InvalidModel.New("It has the format %d, and this release reads up to %d.", metadata.VirgaFormat, wire.FormatVersion)
 	case strings.HasPrefix(metadata.SparkVersion, "1.") || strings.HasPrefix(metadata.SparkVersion, "2."):
 		return nil, InvalidModel.New("Spark %s saved it, and only what Spark 3.0 or later has saved is supported.", metadata.SparkVersion)
 	case metadata.Class != Package+c.Name:

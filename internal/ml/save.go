@@ -14,12 +14,6 @@ import (
 	"github.com/virga/virga/internal/store"
 )
 
-// The versions of a saved stage: that of Spark's layout, and that of virga's use of it.
-const (
-	SparkVersion  = "4.1.2"
-	FormatVersion = 1
-)
-
 // Saved is what a model stores beside its params.
 type Saved struct {
 	Notes  map[string]any          // further keys of the metadata
@@ -73,7 +67,7 @@ func (s *Stage) metadata(notes map[string]any) ([]byte, error) {
 		}
 	}
 	all := map[string]any{
-		"class": Package + s.Class.Name, "timestamp": time.Now().UnixMilli(), "sparkVersion": SparkVersion, "virgaFormat": FormatVersion,
+		"class": Package + s.Class.Name, "timestamp": time.Now().UnixMilli(), "sparkVersion": wire.SparkVersion, "virgaFormat": wire.FormatVersion,
 		"uid": s.Params.UID, "paramMap": set, "defaultParamMap": defaults,
 	}
 	maps.Copy(all, notes)

@@ -4,12 +4,9 @@
 package ml
 
 import (
-	"strings"
-
-	"github.com/google/uuid"
-
 	"github.com/virga/virga/internal/data/sqlerr"
 	"github.com/virga/virga/internal/function/learning"
+	"github.com/virga/virga/internal/ml/wire"
 	"github.com/virga/virga/internal/sql/ast"
 )
 
@@ -23,7 +20,7 @@ var (
 )
 
 // Package starts the name of every class.
-const Package = "org.apache.spark.ml."
+const Package = wire.Package
 
 // Class is one of Spark's classes. Exactly one of Transform, Fit, Load and Evaluate is set.
 type Class struct {
@@ -57,12 +54,12 @@ type Stage struct {
 }
 
 // ShortName returns the name without its package.
-func (c *Class) ShortName() string { return c.Name[strings.LastIndexByte(c.Name, '.')+1:] }
+func (c *Class) ShortName() string { return wire.ShortName(c.Name) }
 
 // New returns a stage with some params, by name. The model is nil unless the class is a model's. An empty uid is made up.
 func (c *Class) New(uid string, values map[string]any, model Model) (*Stage, error) {
 	if uid == "" {
-		uid = c.ShortName() + "_" + uuid.NewString()[24:]
+		uid = wire.NewUID(c.Name)
 	}
 	return (&Stage{c, Params{UID: uid, class: c}, model}).With(values)
 }

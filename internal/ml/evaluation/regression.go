@@ -25,7 +25,9 @@ func evaluateRegression(s ml.Session, p ml.Params, rows *ml.Frame) (float64, err
 	if err := s.Fold(input, &e); err != nil {
 		return 0, err
 	}
-	weight, spread := e.Labels.Weight, e.Labels.Squares
+	// Spark takes the labels' spread from their unbiased variance, which differs from the plain sum only with weights.
+	weight := e.Labels.Weight
+	spread := e.Labels.Squares * ratio(weight-1, weight-e.SquaredWeights/weight)
 	if throughOrigin.In(p) {
 		spread = e.Labels.squaresAround(0)
 	}
@@ -53,8 +55,8 @@ func (s spread) squaresAround(centre float64) float64 {
 
 // residuals is the fold of labels, predictions and weights.
 type residuals struct {
-	Labels, Predictions spread
-	Squared, Absolute   float64
+	Labels, Predictions               spread
+	Squared, Absolute, SquaredWeights float64
 }
 
 func (r *residuals) Add(columns []*vector.Vector, rows int) error {
@@ -64,6 +66,7 @@ func (r *residuals) Add(columns []*vector.Vector, rows int) error {
 		r.Predictions.merge(spread{Weight: weight, Mean: predictions[row]})
 		miss := labels[row] - predictions[row]
 		r.Squared, r.Absolute = r.Squared+weight*miss*miss, r.Absolute+weight*math.Abs(miss)
+		r.SquaredWeights += weight * weight
 	}
 	return nil
 }
@@ -72,6 +75,6 @@ func (r *residuals) Merge(fold ml.Fold) error {
 	other := fold.(*residuals)
 	r.Labels.merge(other.Labels)
 	r.Predictions.merge(other.Predictions)
-	r.Squared, r.Absolute = r.Squared+other.Squared, r.Absolute+other.Absolute
+	r.Squared, r.Absolute, r.SquaredWeights = r.Squared+other.Squared, r.Absolute+other.Absolute, r.SquaredWeights+other.SquaredWeights
 	return nil
 }

@@ -33,7 +33,7 @@ func binarize(p ml.Params, rows *ml.Frame) error {
 		}
 		if input.Type.IsNumeric() {
 			isAbove := ast.Apply(">", ast.Apply("nanvl", &ast.Cast{Arg: input.Expr, To: types.Double}, &ast.Literal{}), ast.Number(all[i]))
-			return rows.Add(output, ast.Apply("if", isAbove, ast.Number(1.0), ast.Number(0.0)), ml.Attribute{Kind: ml.Binary, Name: output}.Metadata())
+			return rows.Add(output, ast.Apply("if", isAbove, ast.Number(1.0), ast.Number(0.0)), ml.Attribute{Kind: ml.Binary}.Metadata())
 		}
 		kernel := &binarizing{rows.Features(input, ml.AnySize), all[i]}
 		return rows.Add(output, ml.Apply(kernel, types.Vector, input.Expr), ml.Group{Size: ml.GroupOf(input.Field).Size}.Metadata())

@@ -47,7 +47,7 @@ func bucketize(p ml.Params, rows *ml.Frame) error {
 		if handleInvalid.In(p) == skip {
 			rows.Keep(isPresent(input))
 		}
-		attribute := ml.Attribute{Kind: ml.Nominal, Name: output, IsOrdered: true}
+		attribute := ml.Attribute{Kind: ml.Nominal, IsOrdered: true}
 		for at, end := range all[i][1:] {
 			attribute.Values = append(attribute.Values, ml.Double(all[i][at])+", "+ml.Double(end))
 		}

@@ -76,7 +76,7 @@ func (m countVectorizerModel) Transform(p ml.Params, rows *ml.Frame) error {
 		return err
 	}
 	kernel := &countingWords{Vocabulary: m.Vocabulary, Least: minTF.In(p), IsBinary: isBinary.In(p)}
-	return rows.Add(ml.OutputCol.In(p), ml.Apply(kernel, types.Vector, input.Expr), ml.Group{Size: len(m.Vocabulary)}.Metadata())
+	return rows.Add(ml.OutputCol.In(p), ml.Apply(kernel, types.Vector, input.Expr), ml.Group{Size: len(m.Vocabulary), Attributes: []ml.Attribute{}}.Metadata())
 }
 
 type countingWords struct {

@@ -11,7 +11,7 @@ func Classes() []*ml.Class {
 	return []*ml.Class{
 		binarizer(), bucketizer(), countVectorizer(), elementwiseProduct(), hashingTF(), idf(), imputer(), indexToString(),
 		maxAbsScaler(), minMaxScaler(), nGram(), normalizer(), oneHotEncoder(), pca(), regexTokenizer(), robustScaler(), sqlTransformer(),
-		standardScaler(), stringIndexer(), tokenizer(), vectorAssembler(), vectorSizeHint(), vectorSlicer(),
+		standardScaler(), stopWordsRemover(), stringIndexer(), tokenizer(), vectorAssembler(), vectorSizeHint(), vectorSlicer(),
 	}
 }
 
@@ -31,6 +31,10 @@ func Helper(c ml.Call) (any, error) {
 			return nil, err
 		}
 		return stringIndexer().Model.New(uid, nil, m)
+	case "stopWordsRemoverGetDefaultOrUS":
+		return locale.Default, nil
+	case "stopWordsRemoverLoadDefaultStopWords":
+		return defaultStopWords(c)
 	case "countVectorizerModelFromVocabulary":
 		if err := c.Scan(&uid, &words); err != nil {
 			return nil, err

@@ -20,9 +20,12 @@ type stringIndexerModel struct {
 	Labels [][]string `virga:"labelsArray"` // for each column
 }
 
-// labelsIn returns a column as strings.
+// labelsIn returns a column as strings, with NULL for NaN.
 func labelsIn(rows *ml.Frame, name string) (ast.Expr, error) {
 	c, err := rows.Typed(name, "strings or numbers", func(t types.Type) bool { return t.Kind == types.KindString || t.IsNumeric() })
+	if c.Type.IsFloating() {
+		c.Expr = ast.Apply("if", isPresent(c), c.Expr, &ast.Literal{})
+	}
 	return &ast.Cast{Arg: c.Expr, To: types.String}, err
 }
 
@@ -122,7 +125,7 @@ func (k *indexing) Compute(args []*vector.Vector, out *vector.Vector) error {
 		case k.Invalid == skip:
 			out.SetNull(row)
 		case args[0].IsNull(row):
-			return ml.Found(k.Owner, "NULL", k.Column, skipOrKeep)
+			return ml.Found(k.Owner, "NULL or NaN", k.Column, skipOrKeep)
 		default:
 			return ml.Found(k.Owner, fmt.Sprintf("the unseen label %q", labels[row].Text()), k.Column, skipOrKeep)
 		}

@@ -1,4 +1,4 @@
-// Package wire converts the values of params and attributes to Spark Connect's literals and back, for the server and for Go's client.
+// Package wire has what the server and Go's client share: names, and the values of params and attributes as Connect's literals and as JSON.
 package wire
 
 import (
@@ -11,9 +11,6 @@ import (
 	"github.com/virga/virga/internal/sql/translate"
 	pb "github.com/virga/virga/sparkpb"
 )
-
-// Helper is the id of the object whose methods are the library's free functions.
-const Helper = "______ML_CONNECT_HELPER______"
 
 type literal = pb.Expression_Literal
 
