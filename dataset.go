@@ -29,6 +29,7 @@ import (
 //	time.Time                      TIMESTAMP; it reads DATE and TIMESTAMP_NTZ too, all in UTC
 //	time.Duration                  INTERVAL DAY TO SECOND
 //	slices, maps, structs          ARRAY, MAP, STRUCT
+//	ml.Vector, ml.Matrix           VECTOR, MATRIX
 //
 // A number can be read as a wider one, and most values as a string. NULL is a nil pointer, slice or map, and an error for other types.
 type Dataset[T any] struct{ DataFrame }

@@ -32,6 +32,9 @@ func (a Attribute) Categories() int {
 	return max(len(a.Values), a.Count)
 }
 
+// MaxDescribed is the longest vector that has attributes.
+const MaxDescribed = 1 << 20
+
 // Group is what a column's metadata says of its vectors.
 type Group struct {
 	Size       int         // or AnySize
@@ -80,9 +83,10 @@ func GroupOf(f types.Field) Group {
 		return Group{Size: AnySize}
 	}
 	g := Group{Size: *n.Size}
-	if len(n.ByKind) > 0 {
-		g.Attributes = slices.Repeat([]Attribute{{Kind: Numeric}}, g.Size)
+	if len(n.ByKind) == 0 || g.Size > MaxDescribed {
+		return g
 	}
+	g.Attributes = slices.Repeat([]Attribute{{Kind: Numeric}}, g.Size)
 	for kind, attributes := range n.ByKind {
 		for _, a := range attributes {
 			if a.Kind = kind; a.Index >= 0 && a.Index < g.Size {

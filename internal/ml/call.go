@@ -1,6 +1,8 @@
 package ml
 
 import (
+	"cmp"
+
 	"github.com/virga/virga/internal/data/sqlerr"
 	"github.com/virga/virga/internal/ml/wire"
 )
@@ -34,7 +36,7 @@ func (c Call) Scan(pointers ...any) error {
 
 // Unknown is the answer of an object that has no such attribute.
 func (c Call) Unknown() (any, error) {
-	return nil, sqlerr.Unsupported.New("The attribute or method `%s` is not supported for %s.", c.Name, c.Params.UID)
+	return nil, sqlerr.Unsupported.New("The attribute or method `%s` is not supported for %s.", c.Name, cmp.Or(c.Params.UID, "a summary"))
 }
 
 // Among answers with the value of that name.

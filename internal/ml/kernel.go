@@ -37,6 +37,7 @@ const AnySize = -1
 type Features struct {
 	Owner, Column string
 	Size          int  // that each must have, or AnySize
+	MaxSize       int  // unless it is 0; for a reader that keeps something of each place
 	Finite        bool // NaN and infinities are errors
 }
 
@@ -45,9 +46,9 @@ func (f *Frame) Features(c Column, size int) Features {
 	return Features{Owner: f.Owner, Column: c.Name, Size: size}
 }
 
-// FiniteFeatures is Features for learning from vectors of any size, in which NaN and infinities are errors.
-func (f *Frame) FiniteFeatures(c Column) Features {
-	return Features{Owner: f.Owner, Column: c.Name, Size: AnySize, Finite: true}
+// FiniteFeatures is Features for learning from vectors of any size up to a limit, in which NaN and infinities are errors.
+func (f *Frame) FiniteFeatures(c Column, maxSize int) Features {
+	return Features{Owner: f.Owner, Column: c.Name, Size: AnySize, MaxSize: maxSize, Finite: true}
 }
 
 // At returns a row of a flat column, which shares its memory. NULL is an error.
@@ -58,6 +59,9 @@ func (f *Features) At(column *vector.Vector, row int) (linalg.Vector, error) {
 	v, err := linalg.VectorAt(column, row)
 	if err == nil && f.Size != AnySize && v.Size != f.Size {
 		return v, f.found(fmt.Sprint("a vector of the size ", v.Size), fmt.Sprintf("It needs the size %d.", f.Size))
+	}
+	if f.MaxSize > 0 && v.Size > f.MaxSize {
+		return v, f.found(fmt.Sprint("a vector of the size ", v.Size), fmt.Sprintf("Its limit is %d.", f.MaxSize))
 	}
 	for i := 0; f.Finite && i < len(v.Values); i++ {
 		if value := v.Values[i]; math.IsNaN(value) || math.IsInf(value, 0) {

@@ -73,7 +73,7 @@ func classOf(c sqlerr.Condition, message string) string {
 	switch {
 	case c.Name == "CAST_INVALID_INPUT" && (strings.Contains(message, `cast to "DATE`) || strings.Contains(message, `cast to "TIMESTAMP`)):
 		return "java.time.DateTimeException"
-	case c.Name == "INVALID_CONF_VALUE":
+	case c.Name == "INVALID_CONF_VALUE", strings.HasPrefix(c.Name, "ML_"):
 		return "java.lang.IllegalArgumentException"
 	}
 	for _, class := range classes {

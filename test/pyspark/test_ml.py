@@ -43,6 +43,8 @@ def vectors(spark, *values):
 def test_faulty_rows_are_named(anywhere):
     rows, words = features(anywhere), anywhere.sql("SELECT * FROM VALUES (array('a'), 'a'), (NULL, NULL) AS t(words, text)")
     known = rows.where("id = 0")
+    hashed = T.HashingTF(**on("words"), numFeatures=1 << 30).transform(known.drop("v"))
+    hashed = T.VectorAssembler(inputCols=["out", "id"], outputCol="v").transform(hashed)
     for stage, train, test, text in [
         (T.VectorAssembler(inputCols=["id", "n"]), rows, rows, 'found NULL in the column `n`. Set handleInvalid to "skip"'),
         (T.VectorAssembler(inputCols=["x"]), rows, rows.where("id = 1"), "found NaN in the column `x`"),
@@ -56,6 +58,7 @@ def test_faulty_rows_are_named(anywhere):
         (T.RobustScaler(**on("v")), vectors(anywhere, [1], [1, 2]), rows, "found vectors of the sizes 1 and 2"),
         (T.IDF(**on("v")), vectors(anywhere, [1], [1, 2]), rows, "It needs the size"),
         (T.PCA(**on("v"), k=1), vectors(anywhere, [1], [2]), rows, "found a vector of the size 4 in the column `v`. It needs the size 1"),
+        (T.MaxAbsScaler(**on("v")), hashed, rows, "found a vector of the size 1073741825 in the column `v`. Its limit is"),
         (T.Tokenizer(**on("text")), words, words, "found NULL in the column `text`"),
         (T.CountVectorizer(**on("words")), words, words, "found NULL in the column `words`"),
     ]:

@@ -15,6 +15,9 @@ import (
 
 const cosine = "cosine"
 
+// The limits of the clusters, and of the numbers in all their sums, which each core holds.
+const maxClusters, maxSums = 1 << 16, 1 << 25
+
 var distanceMeasure = ml.Param[string]{Name: "distanceMeasure", Default: "squaredEuclidean", Check: ml.OneOf("squaredEuclidean", cosine)}
 
 func clusteringEvaluator() *ml.Class {
@@ -29,7 +32,7 @@ func evaluateClustering(s ml.Session, p ml.Params, rows *ml.Frame) (float64, err
 	if err := cmp.Or(featuresErr, predictionErr, err); err != nil {
 		return 0, err
 	}
-	c := &clusters{Features: rows.FiniteFeatures(features), ByAngle: distanceMeasure.In(p) == cosine}
+	c := &clusters{Features: rows.FiniteFeatures(features, maxSums), ByAngle: distanceMeasure.In(p) == cosine}
 	if err := s.Fold(rows.Select(features.Expr, prediction, weight), c); err != nil {
 		return 0, err
 	}
@@ -52,12 +55,15 @@ type cluster struct {
 	Sum                    []float64
 }
 
-func (c *clusters) labelled(label float64) *cluster {
+func (c *clusters) labelled(label float64) (*cluster, error) {
 	at, ok := slices.BinarySearchFunc(c.All, label, func(own cluster, label float64) int { return cmp.Compare(own.Label, label) })
 	if !ok {
+		if count := len(c.All) + 1; count > maxClusters || count*c.Features.Size > maxSums {
+			return nil, ml.InvalidData.New("%s found more than %d clusters, which is its limit for vectors of the size %d.", c.Features.Owner, len(c.All), c.Features.Size)
+		}
 		c.All = slices.Insert(c.All, at, cluster{Label: label, Sum: make([]float64, c.Features.Size)})
 	}
-	return &c.All[at]
+	return &c.All[at], nil
 }
 
 // pointAt returns a row's vector, its squared length, and what it is multiplied by.
@@ -80,12 +86,16 @@ func (c *clusters) Add(columns []*vector.Vector, rows int) error {
 		if err != nil {
 			return err
 		}
-		if weight > 0 {
-			own := c.labelled(vector.Values[float64](columns[1])[row])
-			own.Weight, own.Squares = own.Weight+weight, own.Squares+weight*square
-			for i, value := range v.Stored() {
-				own.Sum[i] += weight * scale * value
-			}
+		if weight == 0 {
+			continue
+		}
+		own, err := c.labelled(vector.Values[float64](columns[1])[row])
+		if err != nil {
+			return err
+		}
+		own.Weight, own.Squares = own.Weight+weight, own.Squares+weight*square
+		for i, value := range v.Stored() {
+			own.Sum[i] += weight * scale * value
 		}
 	}
 	return nil
@@ -96,7 +106,10 @@ func (c *clusters) Merge(fold ml.Fold) error {
 		return err
 	}
 	for _, other := range fold.(*clusters).All {
-		own := c.labelled(other.Label)
+		own, err := c.labelled(other.Label)
+		if err != nil {
+			return err
+		}
 		own.Weight, own.Squares = own.Weight+other.Weight, own.Squares+other.Squares
 		floats.Add(own.Sum, other.Sum)
 	}

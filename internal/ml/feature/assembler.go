@@ -37,33 +37,40 @@ func assemble(p ml.Params, rows *ml.Frame) error {
 		if handleInvalid.In(p) == skip {
 			rows.Keep(isPresent(input))
 		}
-		own := []ml.Attribute{ml.AttributeOf(input.Field)}
-		if own[0].Name = name; input.Type.UDT == types.NoUDT {
+		own := ml.Group{Size: 1, Attributes: []ml.Attribute{ml.AttributeOf(input.Field)}}
+		if own.Attributes[0].Name = name; input.Type.UDT == types.NoUDT {
 			input.Expr = &ast.Cast{Arg: input.Expr, To: types.Double}
 		} else if own, err = placesOf(rows, input, kernel.Keeps); err != nil {
 			return err
 		}
-		kernel.Parts, args, attributes = append(kernel.Parts, rows.Features(input, len(own))), append(args, input.Expr), append(attributes, own...)
+		kernel.Parts, args = append(kernel.Parts, rows.Features(input, own.Size)), append(args, input.Expr)
+		if kernel.Size += own.Size; kernel.Size > ml.MaxDescribed {
+			attributes = nil
+		} else {
+			attributes = append(attributes, own.Attributes...)
+		}
 	}
-	kernel.Size = len(attributes)
+	if kernel.Size > math.MaxInt32 {
+		return ml.InvalidColumn.New("%s would make vectors of the size %d, and the limit is %d.", rows.Owner, kernel.Size, math.MaxInt32)
+	}
 	return rows.Add(ml.OutputCol.In(p), ml.Apply(kernel, types.Vector, args...), ml.Group{Size: kernel.Size, Attributes: attributes}.Metadata())
 }
 
-// placesOf returns the attributes of a column of vectors, named after it. If its metadata has no size, the first vector tells.
-func placesOf(rows *ml.Frame, input ml.Column, keepsNull bool) ([]ml.Attribute, error) {
+// placesOf returns the group of a column of vectors, with attributes named after it. If its metadata has no size, the first vector tells.
+func placesOf(rows *ml.Frame, input ml.Column, keepsNull bool) (ml.Group, error) {
 	group := ml.GroupOf(input.Field)
 	if group.Size == ml.AnySize {
 		if keepsNull {
-			return nil, ml.InvalidColumn.New(`%s must know the size of the vectors in the column `+"`%s`"+` to "keep" those that are NULL. Put a VectorSizeHint before it.`, rows.Owner, input.Name)
+			return group, ml.InvalidColumn.New("To keep invalid rows, %s must know the size of the vectors in the column `%s`. Put a VectorSizeHint before it.", rows.Owner, input.Name)
 		}
 		size, err := rows.Peek(ml.Apply(sizing{}, types.Int, input.Expr))
 		if err != nil {
-			return nil, err
+			return group, err
 		}
-		known, _ := size.(int32)
+		known, _ := size.(int32) // Without a vector, any size will do.
 		group.Size = int(known)
 	}
-	if group.Attributes == nil {
+	if group.Attributes == nil && group.Size <= ml.MaxDescribed {
 		group.Attributes = make([]ml.Attribute, group.Size)
 	}
 	for i, a := range group.Attributes {
@@ -71,7 +78,7 @@ func placesOf(rows *ml.Frame, input ml.Column, keepsNull bool) ([]ml.Attribute, 
 			group.Attributes[i].Name = input.Name + "_" + cmp.Or(a.Name, strconv.Itoa(i))
 		}
 	}
-	return group.Attributes, nil
+	return group, nil
 }
 
 type assembling struct {
@@ -93,10 +100,9 @@ func (k *assembling) Compute(args []*vector.Vector, out *vector.Vector) error {
 			}
 			start += k.Parts[i].Size
 		}
-		switch all := linalg.Sparse(k.Size, k.indices, k.values); {
-		case linalg.IsSmallerSparse(k.Size, len(k.values)):
+		if all := linalg.Sparse(k.Size, k.indices, k.values); linalg.IsSmallerSparse(k.Size, len(k.values)) {
 			linalg.SetVector(out, row, all)
-		default:
+		} else {
 			linalg.Scatter(linalg.NewDense(out, row, k.Size), all)
 		}
 	}

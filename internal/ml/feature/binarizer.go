@@ -36,6 +36,9 @@ func binarize(p ml.Params, rows *ml.Frame) error {
 			return rows.Add(output, ast.Apply("if", isAbove, ast.Number(1.0), ast.Number(0.0)), ml.Attribute{Kind: ml.Binary}.Metadata())
 		}
 		kernel := &binarizing{rows.Features(input, ml.AnySize), all[i]}
+		if all[i] < 0 {
+			kernel.Features.MaxSize = maxPlaces
+		}
 		return rows.Add(output, ml.Apply(kernel, types.Vector, input.Expr), ml.Group{Size: ml.GroupOf(input.Field).Size}.Metadata())
 	})
 }

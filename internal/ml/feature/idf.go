@@ -9,6 +9,9 @@ import (
 	"github.com/virga/virga/internal/ml/linalg"
 )
 
+// maxTerms keeps the counts of each core within 128 MiB.
+const maxTerms = 1 << 24
+
 var minDocFreq = ml.Param[int]{Name: "minDocFreq", Check: ml.AtLeast(0)}
 
 func idf() *ml.Class {
@@ -26,7 +29,7 @@ func fitIDF(s ml.Session, p ml.Params, rows *ml.Frame) (ml.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &frequencies{Features: rows.FiniteFeatures(input)}
+	f := &frequencies{Features: rows.FiniteFeatures(input, maxTerms)}
 	if err := s.Fold(rows.Select(input.Expr), f); err != nil {
 		return nil, err
 	}

@@ -9,6 +9,9 @@ import (
 	"github.com/virga/virga/internal/ml/linalg"
 )
 
+// maxPlaces keeps the moments of each core within 160 MiB.
+const maxPlaces = 1 << 22
+
 // moments is the fold of each place's mean, variance and extremes. It visits only the numbers other than 0.
 type moments struct {
 	Features ml.Features
@@ -92,7 +95,7 @@ func momentsOf(s ml.Session, rows *ml.Frame, name string, finite bool) ([]moment
 	if err != nil {
 		return nil, err
 	}
-	m := &moments{Features: rows.Features(column, ml.AnySize)}
+	m := &moments{Features: rows.FiniteFeatures(column, maxPlaces)}
 	m.Features.Finite = finite
 	if err := s.Fold(rows.Select(column.Expr), m); err != nil {
 		return nil, err

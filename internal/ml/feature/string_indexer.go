@@ -10,6 +10,9 @@ import (
 	"github.com/virga/virga/internal/sql/ast"
 )
 
+// maxLabels keeps a column of unique values from all coming to the driver.
+const maxLabels = 1 << 24
+
 var stringOrderType = ml.Param[string]{Name: "stringOrderType", Default: "frequencyDesc", Check: ml.OneOf("frequencyDesc", "frequencyAsc", "alphabetDesc", "alphabetAsc")}
 
 func stringIndexer() *ml.Class {
@@ -41,16 +44,19 @@ func fitStringIndexer(s ml.Session, p ml.Params, rows *ml.Frame) (ml.Model, erro
 	order := map[string]string{
 		"frequencyDesc": "count(*) DESC, label", "frequencyAsc": "count(*), label", "alphabetDesc": "label DESC", "alphabetAsc": "label",
 	}[stringOrderType.In(p)]
-	query := "SELECT place, label FROM input LATERAL VIEW posexplode(labels) AS place, label GROUP BY place, label ORDER BY " + order
+	query := "SELECT place, label FROM input LATERAL VIEW posexplode(labels) AS place, label GROUP BY place, label ORDER BY " + order + " LIMIT ?"
 	var found []struct {
 		Place int
 		Label *string
 	}
-	if err := s.Collect(ml.SQL(query, rows.Select(ast.Named(ast.Apply("array", labels...), "labels"))), &found); err != nil {
+	if err := s.Collect(ml.SQL(query, rows.Select(ast.Named(ast.Apply("array", labels...), "labels")), ast.Number(int32(maxLabels+1))), &found); err != nil {
 		return nil, err
 	}
 	if len(found) == 0 {
 		return nil, rows.Empty()
+	}
+	if len(found) > maxLabels {
+		return nil, ml.InvalidData.New("%s found more than %d labels in the columns %q, which is its limit. Use HashingTF for so many.", rows.Owner, maxLabels, inputs)
 	}
 	m := stringIndexerModel{slices.Repeat([][]string{{}}, len(inputs))}
 	for _, f := range found {
