@@ -46,9 +46,15 @@ func (f *Frame) Features(c Column, size int) Features {
 	return Features{Owner: f.Owner, Column: c.Name, Size: size}
 }
 
-// FiniteFeatures is Features for learning from vectors of any size up to a limit, in which NaN and infinities are errors.
-func (f *Frame) FiniteFeatures(c Column, maxSize int) Features {
-	return Features{Owner: f.Owner, Column: c.Name, Size: AnySize, MaxSize: maxSize, Finite: true}
+// FiniteFeatures is Features for learning from vectors of any size, in which NaN and infinities are errors.
+func (f *Frame) FiniteFeatures(c Column) Features {
+	return Features{Owner: f.Owner, Column: c.Name, Size: AnySize, Finite: true}
+}
+
+// UpTo returns a reader with a MaxSize.
+func (f Features) UpTo(size int) Features {
+	f.MaxSize = size
+	return f
 }
 
 // At returns a row of a flat column, which shares its memory. NULL is an error.

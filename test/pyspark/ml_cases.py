@@ -1,6 +1,6 @@
 """Stages and evaluators with their inputs. ml_cases.json has what Apache Spark makes of them; to record it again:
 
-    python test/pyspark/ml_cases.py sc://SPARK
+python test/pyspark/ml_cases.py sc://SPARK
 """
 
 import json
@@ -16,7 +16,8 @@ from pyspark.sql import DataFrame, SparkSession
 
 RECORDED = Path(__file__).with_suffix(".json")
 INF, NAN = float("inf"), float("nan")
-ATTRIBUTES = "labelsArray categorySizes std mean originalMin originalMax maxAbs median range surrogateDF vocabulary idf docFreq numDocs pc explainedVariance"
+ATTRIBUTES = """labelsArray categorySizes std mean originalMin originalMax maxAbs median range surrogateDF vocabulary
+    idf docFreq numDocs pc explainedVariance"""
 
 
 def features(spark):
@@ -45,7 +46,8 @@ def both(*columns):
 STAGES = {
     "assemble": lambda: T.VectorAssembler(inputCols=["id", "v", "flag", "x"], outputCol="out", handleInvalid="skip"),
     "assemble hinted": lambda: chain(
-        T.VectorSizeHint(inputCol="v", size=4), T.VectorAssembler(inputCols=["n", "v", "x"], outputCol="out", handleInvalid="keep")
+        T.VectorSizeHint(inputCol="v", size=4),
+        T.VectorAssembler(inputCols=["n", "v", "x"], outputCol="out", handleInvalid="keep"),
     ),
     "encode and assemble": lambda: chain(
         T.StringIndexer(inputCol="s", outputCol="i", handleInvalid="keep"),
@@ -56,7 +58,8 @@ STAGES = {
     "index": lambda: T.StringIndexer(**both("s", "n"), handleInvalid="skip"),
     "index ascending": lambda: T.StringIndexer(**both("s", "x"), handleInvalid="keep", stringOrderType="frequencyAsc"),
     "index and back": lambda: chain(
-        T.StringIndexer(inputCol="s", outputCol="i", handleInvalid="keep", stringOrderType="alphabetDesc"), T.IndexToString(**on("i"))
+        T.StringIndexer(inputCol="s", outputCol="i", handleInvalid="keep", stringOrderType="alphabetDesc"),
+        T.IndexToString(**on("i")),
     ),
     "one hot": lambda: T.OneHotEncoder(**on("id"), dropLast=False, handleInvalid="keep"),
     "standard": lambda: T.StandardScaler(**on("v")),
@@ -86,7 +89,9 @@ STAGES = {
         *(T.HashingTF(inputCol=c, outputCol=c * 2, numFeatures=1000, binary=True) for c in "abc"),
     ),
     "count": lambda: T.CountVectorizer(**on("words"), minDF=2, minTF=0.3),
-    "count and weigh": lambda: chain(T.CountVectorizer(inputCol="words", outputCol="tf", maxDF=0.7, vocabSize=2), T.IDF(**on("tf"), minDocFreq=2)),
+    "count and weigh": lambda: chain(
+        T.CountVectorizer(inputCol="words", outputCol="tf", maxDF=0.7, vocabSize=2), T.IDF(**on("tf"), minDocFreq=2)
+    ),
 }
 
 
@@ -108,7 +113,8 @@ def predictions(spark):
 
 def each(evaluator, metrics, **params):
     return {
-        f"{evaluator.__name__} {name} {params}": lambda name=name: evaluator(metricName=name, **params) for name in metrics.split()
+        f"{evaluator.__name__} {name} {params}": lambda name=name: evaluator(metricName=name, **params)
+        for name in metrics.split()
     }
 
 
@@ -116,11 +122,24 @@ LISTS = {"predictionCol": "guesses", "labelCol": "answers"}
 EVALUATORS = {
     **each(E.RegressionEvaluator, "rmse mse r2 mae var", predictionCol="score", weightCol="weight"),
     **each(E.RegressionEvaluator, "r2", throughOrigin=True),
-    **each(E.BinaryClassificationEvaluator, "areaUnderROC areaUnderPR", rawPredictionCol="score", labelCol="truth", weightCol="weight"),
-    **each(E.BinaryClassificationEvaluator, "areaUnderROC areaUnderPR", rawPredictionCol="probability", labelCol="truth", numBins=7),
+    **each(
+        E.BinaryClassificationEvaluator,
+        "areaUnderROC areaUnderPR",
+        rawPredictionCol="score",
+        labelCol="truth",
+        weightCol="weight",
+    ),
+    **each(
+        E.BinaryClassificationEvaluator,
+        "areaUnderROC areaUnderPR",
+        rawPredictionCol="probability",
+        labelCol="truth",
+        numBins=7,
+    ),
     **each(
         E.MulticlassClassificationEvaluator,
-        "f1 accuracy weightedPrecision weightedRecall weightedTruePositiveRate weightedFalsePositiveRate weightedFMeasure hammingLoss "
+        "f1 accuracy weightedPrecision weightedRecall weightedTruePositiveRate weightedFalsePositiveRate "
+        "weightedFMeasure hammingLoss "
         "truePositiveRateByLabel falsePositiveRateByLabel precisionByLabel recallByLabel fMeasureByLabel logLoss",
         weightCol="weight",
         metricLabel=2.0,

@@ -3,12 +3,15 @@
 import gc
 import json
 
+import pytest
 from conftest import raises
 from ml_cases import EVALUATORS, NAN, RECORDED, STAGES, features, fitted, on, outcome, plain, predictions
 from pyspark.errors import AnalysisException, IllegalArgumentException
+from pyspark.ml import Pipeline
 from pyspark.ml import evaluation as E
 from pyspark.ml import feature as T
 from pyspark.ml.linalg import Vectors
+from pyspark.ml.tuning import CrossValidator, ParamGridBuilder, TrainValidationSplit
 from pyspark.ml.wrapper import JavaEstimator
 from pyspark.sql import functions as F
 
@@ -23,7 +26,9 @@ def test_stages_do_as_sparks(anywhere):
 
 def test_evaluators_do_as_sparks(anywhere):
     rows = predictions(anywhere)
-    assert {name: plain(make().evaluate(rows)) for name, make in EVALUATORS.items()} == {name: SPARKS[name] for name in EVALUATORS}
+    assert {name: plain(make().evaluate(rows)) for name, make in EVALUATORS.items()} == {
+        name: SPARKS[name] for name in EVALUATORS
+    }
 
 
 def test_stages_are_the_same_once_saved(spark, tmp_path):
@@ -51,13 +56,23 @@ def test_faulty_rows_are_named(anywhere):
         (T.StringIndexer(**on("s")), known, rows.where("id = 1"), 'found the unseen label "a" in the column `s`'),
         (T.OneHotEncoder(**on("x")), known, rows, "found 0.5 in the column `x`. A category must be a whole number"),
         (T.OneHotEncoder(**on("id")), known, rows.where("id = 3"), "found 3.0 in the column `id`. It has seen 1 categories"),
-        (T.Bucketizer(**on("n"), splits=[0, 1, 2]), rows, rows, "found 7.0 in the column `n`. Its splits reach only from 0.0 to 2.0"),
+        (
+            T.Bucketizer(**on("n"), splits=[0, 1, 2]),
+            rows,
+            rows,
+            "found 7.0 in the column `n`. Its splits reach only from 0.0 to 2.0",
+        ),
         (T.Imputer(**on("n")), rows.where("id = 1"), rows, "found only NULL, NaN and the missingValue in the column `n`"),
         (T.StandardScaler(**on("v")), vectors(anywhere, [1], [NAN]), rows, "found a vector with NaN in the column `v`"),
         (T.MinMaxScaler(**on("v")), vectors(anywhere, [1], None), rows, "found NULL in the column `v`"),
         (T.RobustScaler(**on("v")), vectors(anywhere, [1], [1, 2]), rows, "found vectors of the sizes 1 and 2"),
         (T.IDF(**on("v")), vectors(anywhere, [1], [1, 2]), rows, "It needs the size"),
-        (T.PCA(**on("v"), k=1), vectors(anywhere, [1], [2]), rows, "found a vector of the size 4 in the column `v`. It needs the size 1"),
+        (
+            T.PCA(**on("v"), k=1),
+            vectors(anywhere, [1], [2]),
+            rows,
+            "found a vector of the size 4 in the column `v`. It needs the size 1",
+        ),
         (T.MaxAbsScaler(**on("v")), hashed, rows, "found a vector of the size 1073741825 in the column `v`. Its limit is"),
         (T.Tokenizer(**on("text")), words, words, "found NULL in the column `text`"),
         (T.CountVectorizer(**on("words")), words, words, "found NULL in the column `words`"),
@@ -112,3 +127,16 @@ def test_models_from_lists_and_their_release(spark):
     del model
     gc.collect()
     assert spark.client._get_ml_cache_info() == []
+
+
+@pytest.mark.parametrize("search", [CrossValidator, TrainValidationSplit])
+def test_searches_are_saved_and_loaded(spark, tmp_path, search):
+    rows, bucketizer = predictions(spark), T.Bucketizer(inputCol="label", outputCol="bucket", splits=[0, 1, 2])
+    grid = ParamGridBuilder().addGrid(bucketizer.splits, [[0, 2, 3], [0, 1, 2, 3]]).build()
+    evaluator = E.RegressionEvaluator(predictionCol="bucket")
+    search(estimator=Pipeline(stages=[bucketizer]), estimatorParamMaps=grid, evaluator=evaluator).save(
+        str(tmp_path / "search")
+    )
+    model = search.load(str(tmp_path / "search")).fit(rows)
+    model.save(str(tmp_path / "model"))
+    assert evaluator.evaluate(model.load(str(tmp_path / "model")).transform(rows)) == 0

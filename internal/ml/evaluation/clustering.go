@@ -32,7 +32,7 @@ func evaluateClustering(s ml.Session, p ml.Params, rows *ml.Frame) (float64, err
 	if err := cmp.Or(featuresErr, predictionErr, err); err != nil {
 		return 0, err
 	}
-	c := &clusters{Features: rows.FiniteFeatures(features, maxSums), ByAngle: distanceMeasure.In(p) == cosine}
+	c := &clusters{Features: rows.FiniteFeatures(features).UpTo(maxSums), ByAngle: distanceMeasure.In(p) == cosine}
 	if err := s.Fold(rows.Select(features.Expr, prediction, weight), c); err != nil {
 		return 0, err
 	}

@@ -29,7 +29,7 @@ func fitIDF(s ml.Session, p ml.Params, rows *ml.Frame) (ml.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &frequencies{Features: rows.FiniteFeatures(input, maxTerms)}
+	f := &frequencies{Features: rows.FiniteFeatures(input).UpTo(maxTerms)}
 	if err := s.Fold(rows.Select(input.Expr), f); err != nil {
 		return nil, err
 	}

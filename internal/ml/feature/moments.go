@@ -95,7 +95,7 @@ func momentsOf(s ml.Session, rows *ml.Frame, name string, finite bool) ([]moment
 	if err != nil {
 		return nil, err
 	}
-	m := &moments{Features: rows.FiniteFeatures(column, maxPlaces)}
+	m := &moments{Features: rows.FiniteFeatures(column).UpTo(maxPlaces)}
 	m.Features.Finite = finite
 	if err := s.Fold(rows.Select(column.Expr), m); err != nil {
 		return nil, err

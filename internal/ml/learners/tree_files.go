@@ -70,7 +70,7 @@ func memberMetadata(member *ml.Stage) string {
 		params[name] = wire.ToJSON(value)
 	}
 	encoded, _ := json.Marshal(map[string]any{ // What wire.ToJSON gives always encodes.
-		"class": ml.Package + member.Class.Name, "timestamp": 0, "sparkVersion": ml.SparkVersion, "uid": member.Params.UID, "paramMap": params, "defaultParamMap": struct{}{},
+		"class": ml.Package + member.Class.Name, "timestamp": 0, "sparkVersion": wire.SparkVersion, "uid": member.Params.UID, "paramMap": params, "defaultParamMap": struct{}{},
 	})
 	return string(encoded)
 }

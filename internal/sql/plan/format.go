@@ -3,9 +3,7 @@ package plan
 import (
 	"fmt"
 	"strings"
-	"time"
 
-	"github.com/virga/virga/internal/data/text"
 	"github.com/virga/virga/internal/function/expr"
 	"github.com/virga/virga/internal/source"
 )
@@ -86,20 +84,8 @@ func describeJoin(n *Join) string {
 // List renders items in brackets.
 func List[T fmt.Stringer](items []T) string { return "[" + expr.Join(items, ", ") + "]" }
 
-// sqlLiteral is a literal that prints as SQL.
-type sqlLiteral struct{ *expr.Literal }
-
-func (e sqlLiteral) String() string { return text.SQLLiteral(e.Result, e.Value, time.UTC) }
-
 // Show renders an expression with its literals as SQL, and timestamps in UTC.
-func Show(e expr.Expr) string {
-	return expr.Rewrite(e, func(e expr.Expr) expr.Expr {
-		if literal, ok := e.(*expr.Literal); ok {
-			return sqlLiteral{literal}
-		}
-		return e
-	}).String()
-}
+func Show(e expr.Expr) string { return e.String() }
 
 // ShowAll renders expressions in brackets.
 func ShowAll(exprs []expr.Expr) string { return "[" + showArgs(exprs) + "]" }
