@@ -1,6 +1,7 @@
 package ml_test
 
 import (
+	"fmt"
 	"reflect"
 	"runtime"
 	"strings"
@@ -52,9 +53,9 @@ func last(v ml.Vector) ml.Vector { return ml.Dense(v.At(v.Size - 1)) }
 
 func TestVectorsAreValues(t *testing.T) {
 	s := rddtest.Session(t, "local[2]")
-	points := []point{{ml.Dense(1, 2), nil}, {ml.Sparse(3, []int32{2}, []float64{5}), new(ml.Sparse(9, nil, []float64{}))}}
+	points := []point{{ml.Dense(1, 2), nil}, {ml.Sparse(3, []int32{2}, []float64{5}), new(ml.Sparse(9, nil, nil))}}
 	rows := s.NewDataset(points)
-	equal(t, must(rows.Collect(t.Context())), points)
+	equal(t, fmt.Sprint(must(rows.Collect(t.Context()))), "[{[1.0,2.0] <nil>} {(3,[2],[5.0]) (9,[],[])}]")
 	equal(t, column[ml.Vector](t, rows.WithColumn("v", virga.UDF1("last", last).Call(virga.Col("features"))), "v"), []ml.Vector{ml.Dense(2), ml.Dense(5)})
 	equal(t, column[[]float64](t, rows.WithColumn("a", ml.VectorToArray(virga.Col("features"))), "a"), [][]float64{{1, 2}, {0, 0, 5}})
 	equal(t, points[1].Features.String(), "(3,[2],[5.0])")

@@ -2,6 +2,7 @@ package ml
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"strings"
 
@@ -25,7 +26,14 @@ func (r *Reader) files(format, folder string) ast.Relation {
 }
 
 // Data reads the one row of the folder data; see Session.One.
-func (r *Reader) Data(pointer any) error { return r.One(r.Table("data"), pointer) }
+func (r *Reader) Data(pointer any) error { return r.one("parquet", "data", pointer) }
+
+func (r *Reader) one(format, folder string, pointer any) error {
+	if err := r.One(r.files(format, folder), pointer); err != nil {
+		return fmt.Errorf("in its folder `%s`: %w", folder, err)
+	}
+	return nil
+}
 
 // Notes reads the metadata into a struct, as package json does.
 func (r *Reader) Notes(pointer any) error { return json.Unmarshal(r.metadata, pointer) }
@@ -45,18 +53,18 @@ func (c *Class) read(r *Reader) (*Stage, error) {
 		VirgaFormat               int
 		ParamMap, DefaultParamMap map[string]json.RawMessage
 	}
-	if err := r.One(r.files("text", "metadata"), &r.metadata); err != nil {
+	if err := r.one("text", "metadata", &r.metadata); err != nil {
 		return nil, err
 	}
 	switch err := r.Notes(&metadata); {
 	case err != nil:
 		return nil, err
 	case metadata.VirgaFormat > wire.FormatVersion:
-		return nil, InvalidModel.New("It has the format %d, and this release reads up to %d.", metadata.VirgaFormat, wire.FormatVersion)
+		return nil, fmt.Errorf("It has the format %d, and this release reads up to %d.", metadata.VirgaFormat, wire.FormatVersion)
 	case strings.HasPrefix(metadata.SparkVersion, "1.") || strings.HasPrefix(metadata.SparkVersion, "2."):
-		return nil, InvalidModel.New("Spark %s saved it, and only what Spark 3.0 or later has saved is supported.", metadata.SparkVersion)
+		return nil, fmt.Errorf("Spark %s saved it, and only what Spark 3.0 or later has saved is supported.", metadata.SparkVersion)
 	case metadata.Class != Package+c.Name:
-		return nil, InvalidModel.New("It has the class %s.", metadata.Class)
+		return nil, fmt.Errorf("It has the class %s.", metadata.Class)
 	}
 	values := map[string]any{}
 	for name, encoded := range metadata.DefaultParamMap { // A default that was another then still holds.

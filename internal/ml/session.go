@@ -2,6 +2,7 @@ package ml
 
 import (
 	"context"
+	"fmt"
 	"reflect"
 	"slices"
 
@@ -63,7 +64,7 @@ func (s Session) One(relation ast.Relation, pointer any) error {
 		return err
 	}
 	if n := rows.Elem().Len(); n != 1 {
-		return InvalidData.New("There are %d rows, and not one.", n)
+		return fmt.Errorf("There are %d rows, and not one.", n)
 	}
 	row.Set(rows.Elem().Index(0))
 	return nil
