@@ -21,7 +21,7 @@ const (
 )
 
 // maxCells bounds the classes times the features.
-const maxCells = 1 << 27
+const maxCells = 1 << 26
 
 // Tables are what a model has learnt. As in Spark, its classes are the labels that occur, in order.
 type Tables struct {

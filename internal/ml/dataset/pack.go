@@ -50,19 +50,25 @@ func pack(rows []linalg.Vector, offset int, labels, weights []float64, isSparse 
 }
 
 func packDense(b *Block, rows []linalg.Vector) {
-	values := make([]float64, b.Rows*b.Features)
-	for i, row := range rows {
-		if row.IsSparse() {
-			for k, j := range row.Indices {
-				values[int(j)*len(rows)+i] = row.Values[k]
+	b.Values = make([]float64, b.Rows*b.Features)
+	const tile = 8 // rows, which fill a line of the cache in each column
+	for i := 0; i < len(rows); {
+		if len(rows)-i >= tile && !slices.ContainsFunc(rows[i:i+tile], linalg.Vector.IsSparse) {
+			from := (*[tile]linalg.Vector)(rows[i:])
+			for j := range b.Features {
+				to := (*[tile]float64)(b.Values[j*len(rows)+i:])
+				for k := range to {
+					to[k] = from[k].Values[j]
+				}
 			}
+			i += tile
 			continue
 		}
-		for j, value := range row.Values {
-			values[j*len(rows)+i] = value
+		for j, value := range rows[i].Stored() {
+			b.Values[j*len(rows)+i] = value
 		}
+		i++
 	}
-	b.Values = values
 }
 
 func packSparse(b *Block, rows []linalg.Vector) {

@@ -16,6 +16,8 @@ import (
 // Kept is how data sets that are read again and again are persisted.
 var Kept = rdd.Level{Where: block.InMemoryOrDisk, Decoded: true, Copies: 1}
 
+const maxFeatures = 1 << 24
+
 // Set is rows that have been checked, and are kept on the workers until it is closed.
 type Set struct {
 	App    *rdd.App
@@ -70,6 +72,8 @@ func (s *Set) load(ctx context.Context) error {
 		return ErrEmpty
 	case s.Features == 0:
 		return Invalid("The vectors of features have the size 0.")
+	case s.Features > maxFeatures:
+		return Invalid("The vectors of features have the size %d, and the limit is %d.", s.Features, maxFeatures)
 	case s.Weight == 0:
 		return Invalid("The weights of all rows are 0.")
 	}

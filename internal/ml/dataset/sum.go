@@ -21,7 +21,7 @@ type Tally interface {
 }
 
 // fanIn is how many partitions' sums meet in one place.
-const fanIn = 32
+const fanIn = 8
 
 // Sum adds up the tallies of all partitions, always in the same order.
 func (s *Set) Sum(ctx context.Context, t Tally) ([]float64, error) {

@@ -65,7 +65,7 @@ func (c Centres) measure(b *dataset.Block, centre int, lengths, costs []float64)
 	b.AddDots(costs, c.Points[centre])
 	length := math.Sqrt(c.SquaredLengths[centre])
 	for row, dot := range costs {
-		costs[row] = 1 - dot/lengths[row]/length
+		costs[row] = max(1-dot/lengths[row]/length, 0)
 	}
 }
 
@@ -90,10 +90,18 @@ func (a *assignment) assign(b *dataset.Block, c Centres) {
 	c.measure(b, 0, a.lengths, costs)
 	for k := 1; k < len(c.Points); k++ {
 		c.measure(b, k, a.lengths, trials)
-		for row, cost := range trials {
-			if cost < costs[row] {
-				nearest[row], costs[row] = k, cost
-			}
+		keepNearer(k, trials, nearest, costs)
+	}
+}
+
+// keepNearer compares bits, which are in the order of the costs as none is negative, so that it needs no branch.
+func keepNearer(centre int, trials []float64, nearest []int, costs []float64) {
+	nearest, costs = nearest[:len(trials)], costs[:len(trials)]
+	for row, trial := range trials {
+		best, least := nearest[row], math.Float64bits(costs[row])
+		if cost := math.Float64bits(trial); cost < least {
+			best, least = centre, cost
 		}
+		nearest[row], costs[row] = best, math.Float64frombits(least)
 	}
 }

@@ -17,7 +17,7 @@ var thresholds = ml.Param[[]float64]{Name: "thresholds", Optional: true, Check: 
 })}
 
 // maxClasses is how many classes a model may have.
-const maxClasses = 1 << 20
+const maxClasses = 10_000
 
 // classesOf returns how many classes the label's metadata names or, failing that, how many its values need, up to a limit.
 func classesOf(p ml.Params, rows *ml.Frame, set *dataset.Set, limit int) (int, error) {

@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	clusters        = ml.Param[int]{Name: "k", Default: 2, Check: ml.Between(2, maxClasses)}
+	clusters        = ml.Param[int]{Name: "k", Default: 2, Check: ml.Between(2, 1_000_000)}
 	initMode        = ml.Param[string]{Name: "initMode", Default: "k-means||", Check: ml.OneOf("k-means||", "random")}
 	initSteps       = ml.Param[int]{Name: "initSteps", Default: 2, Check: ml.Between(1, 1000)}
 	distanceMeasure = ml.Param[string]{Name: "distanceMeasure", Default: "euclidean", Check: ml.OneOf("euclidean", "cosine")}

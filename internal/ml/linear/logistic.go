@@ -11,7 +11,7 @@ import (
 )
 
 // maxCoefficients bounds a model, of which the optimizer holds about 30 copies.
-const maxCoefficients = 1 << 26
+const maxCoefficients = 1 << 24
 
 // Logistic fits logistic regression to labels that are below classes. A binomial model has one output.
 func Logistic(ctx context.Context, set *dataset.Set, o Options, classes int, isMultinomial bool) (Fit, error) {

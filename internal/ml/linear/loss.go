@@ -15,12 +15,20 @@ type loss interface {
 type binomial struct{}
 
 func (binomial) differentiate(b *dataset.Block, margins []float64, _ float64) (loss, _ float64) {
+	// Rows of weight 1 share a logarithm, which would otherwise be half of the work.
+	product := 1.0
 	for row, margin := range margins {
-		weight, label, odds := b.Weight(row), b.Labels[row], math.Exp(-math.Abs(margin))
-		loss += weight * (max(margin, 0) - label*margin + math.Log1p(odds))
+		weight, label, size := b.Weight(row), b.Labels[row], math.Abs(margin)
+		odds := math.Exp(-size)
+		if weight != 1 {
+			loss += weight * math.Log1p(odds)
+		} else if product *= 1 + odds; product > math.MaxFloat64/2 {
+			loss, product = loss+math.Log(product), 1
+		}
+		loss += weight * ((size+margin)/2 - label*margin)
 		margins[row] = weight * (0.5 + math.Copysign(1/(1+odds)-0.5, margin) - label)
 	}
-	return loss, 0
+	return loss + math.Log(product), 0
 }
 
 type multinomial struct{}

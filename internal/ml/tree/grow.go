@@ -6,8 +6,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/virga/virga/internal/ml/dataset"
 	"github.com/virga/virga/internal/rdd"
 	"github.com/virga/virga/internal/ship"
@@ -174,11 +172,7 @@ func (g *grower) split(s *shoot, v verdict) (open []*shoot) {
 		}
 		return c
 	}
-	right := floats.SubTo(make([]float64, len(v.Total)), v.Total, v.Left)
-	for class := range g.Classes {
-		right[class] = max(right[class], 0) // Rounding must not leave a chance below 0.
-	}
-	s.left, s.right = child(0, v.Left), child(1, right)
+	s.left, s.right = child(0, v.Left), child(1, v.Right)
 	return open
 }
 
