@@ -1,4 +1,4 @@
-"""Fits the same models on virga and on Spark, and compares their times, their coefficients, and their quality on held-back rows."""
+"""Fits the same models on virga and on Spark, and compares times, coefficients, and quality on held-back rows."""
 
 import argparse
 import multiprocessing
@@ -40,7 +40,11 @@ def write_tables(folder: Path) -> None:
         columns: dict[str, Any]
         if name.endswith("ratings"):
             user, item = random.integers(len(users), size=rows), (len(items) * random.random(rows) ** 2).astype(int)
-            columns = {"user": user, "item": item, "rating": 3 + (users[user] * items[item]).sum(1) / 2 + random.normal(size=rows) / 2}
+            columns = {
+                "user": user,
+                "item": item,
+                "rating": 3 + (users[user] * items[item]).sum(1) / 2 + random.normal(size=rows) / 2,
+            }
         else:
             x = clouds[random.integers(len(clouds), size=rows)] + random.normal(size=(rows, width)) @ mixing
             y = x @ slopes + np.sin(x[:, 0]) * x[:, 1] + random.logistic(size=rows)
@@ -99,10 +103,16 @@ class Case(NamedTuple):
 CASES = {
     "linear, weighted ridge": Case("convex", partial(LinearRegression, labelCol="y", weightCol="weight", regParam=0.1)),
     "linear, elastic net": Case("convex", partial(LinearRegression, labelCol="y", regParam=0.05, elasticNetParam=0.5)),
-    "linear, by L-BFGS": Case("convex", partial(LinearRegression, labelCol="y", regParam=0.1, solver="l-bfgs", standardization=False)),
+    "linear, by L-BFGS": Case(
+        "convex", partial(LinearRegression, labelCol="y", regParam=0.1, solver="l-bfgs", standardization=False)
+    ),
     "linear, Huber": Case("convex", partial(LinearRegression, labelCol="y", loss="huber", tol=1e-10)),
-    "logistic, weighted lasso": Case("convex", partial(LogisticRegression, weightCol="weight", regParam=0.01, elasticNetParam=1.0)),
-    "logistic, multinomial": Case("convex", partial(LogisticRegression, labelCol="three", regParam=0.01, elasticNetParam=0.3)),
+    "logistic, weighted lasso": Case(
+        "convex", partial(LogisticRegression, weightCol="weight", regParam=0.01, elasticNetParam=1.0)
+    ),
+    "logistic, multinomial": Case(
+        "convex", partial(LogisticRegression, labelCol="three", regParam=0.01, elasticNetParam=0.3)
+    ),
     "tree, classifier": Case("quality", DecisionTreeClassifier, "accuracy"),
     "tree, regressor": Case("quality", partial(DecisionTreeRegressor, labelCol="y"), "RMSE"),
     "forest, regressor": Case("quality", partial(RandomForestRegressor, labelCol="y", numTrees=100), "RMSE"),
@@ -117,14 +127,16 @@ CASES = {
 
 
 def measure(tables: Tables, name: str, runs: int) -> tuple[float, Any]:
-    """Returns the shortest time of a fit to cached rows, and what is compared. A fit to the small table warms the engine up."""
+    """Returns the shortest time of a fit to cached rows, and what is compared. A small fit warms the engine up."""
     case, times = CASES[name], []
-    rows = tables.get(case.table)
+    estimator, rows = case.estimator(), tables.get(case.table)
+    if estimator.hasParam("seed"):
+        estimator.setSeed(1)  # Without Connect, PySpark's default differs from run to run.
     if case.table == "large":
-        case.estimator().fit(tables.get("small"))
+        estimator.fit(tables.get("small"))
     for _ in range(runs if case.table == "large" else 1):
         began = time.perf_counter()
-        model = case.estimator().fit(rows)
+        model = estimator.fit(rows)
         times.append(time.perf_counter() - began)
     return min(times), (QUALITIES[case.quality][0] if case.quality else coefficients)(model, tables)
 

@@ -1,4 +1,4 @@
-"""The learners. Their expected values are Spark 4.1.2's: `python test_ml_learners.py URL` records them from a server on two cores."""
+"""The learners, against what Spark 4.1.2 gives on two cores. `python test_ml_learners.py URL` records that."""
 
 import json
 import math
@@ -10,7 +10,13 @@ from pathlib import Path
 
 import pytest
 from pyspark.errors import AnalysisException, IllegalArgumentException, PySparkException
-from pyspark.ml.classification import DecisionTreeClassifier, GBTClassifier, LogisticRegression, NaiveBayes, RandomForestClassifier
+from pyspark.ml.classification import (
+    DecisionTreeClassifier,
+    GBTClassifier,
+    LogisticRegression,
+    NaiveBayes,
+    RandomForestClassifier,
+)
 from pyspark.ml.clustering import KMeans
 from pyspark.ml.linalg import Matrices, Vectors
 from pyspark.ml.recommendation import ALS
@@ -28,8 +34,21 @@ def examples(spark):
         three = (y + kinds[0] % 2 > 5) + (y > 7)
         counts = Vectors.sparse(8, {draw.randrange(8): 1.0, three: 1.0})
         features = Vectors.dense(x), Vectors.dense(x + kinds), Vectors.dense(*x, 3), counts
-        rows.append((*features, y, int(y + draw.gauss(0, 1) > 6), three, 3 * draw.random(), i % 4 == 0, i % 23 - 5, i % 17, i * i % 7 - 1.0))
-    df = spark.createDataFrame(rows, "features kinds constant counts y label three weight held user item rating".split())
+        rows.append(
+            (
+                *features,
+                y,
+                int(y + draw.gauss(0, 1) > 6),
+                three,
+                3 * draw.random(),
+                i % 4 == 0,
+                i % 23 - 5,
+                i % 17,
+                i * i % 7 - 1.0,
+            )
+        )
+    names = "features kinds constant counts y label three weight held user item rating"
+    df = spark.createDataFrame(rows, names.split())
     nominal = [{"idx": 3, "num_vals": 4}, {"idx": 4, "num_vals": 9}]
     return df.withMetadata("kinds", {"ml_attr": {"num_attrs": 5, "attrs": {"nominal": nominal}}})
 
@@ -40,29 +59,66 @@ FACTORS, SUBSETS = dict(rank=2, numUserBlocks=2, numItemBlocks=3), dict(numTrees
 CASES = {
     "least squares": (
         lambda: LinearRegression(labelCol="y", weightCol="weight", regParam=0.1),
-        f"{LINE} summary.r2 summary.r2adj summary.explainedVariance summary.devianceResiduals summary.pValues summary.tValues summary.residuals",
+        f"{LINE} summary.r2 summary.r2adj summary.explainedVariance "
+        "summary.devianceResiduals summary.pValues summary.tValues summary.residuals",
     ),
     "lasso": (lambda: LinearRegression(labelCol="y", featuresCol="counts", regParam=0.1, elasticNetParam=1), LINE),
     "singular": (lambda: LinearRegression(labelCol="y", featuresCol="constant"), LINE),
-    "iterative": (lambda: LinearRegression(labelCol="y", solver="l-bfgs", regParam=0.3, standardization=False, fitIntercept=False), LINE),
+    "iterative": (
+        lambda: LinearRegression(labelCol="y", solver="l-bfgs", regParam=0.3, standardization=False, fitIntercept=False),
+        LINE,
+    ),
     "huber": (lambda: LinearRegression(labelCol="y", loss="huber", regParam=0.05, tol=1e-12), f"{LINE} scale"),
-    "logistic": (lambda: LogisticRegression(threshold=0.3), f"{LINE} summary.areaUnderROC summary.roc summary.pr summary.fMeasureByThreshold"),
-    "stopped early": (lambda: LogisticRegression(maxIter=3, weightCol="weight"), f"{LINE} summary.objectiveHistory summary.accuracy"),
-    "multinomial": (lambda: LogisticRegression(labelCol="three", thresholds=[0.1, 0.6, 0.3]), f"{MATRIX} summary.precisionByLabel"),
-    "elastic net": (lambda: LogisticRegression(labelCol="three", featuresCol="counts", regParam=0.1, elasticNetParam=0.7), MATRIX),
+    "logistic": (
+        lambda: LogisticRegression(threshold=0.3),
+        f"{LINE} summary.areaUnderROC summary.roc summary.pr summary.fMeasureByThreshold",
+    ),
+    "stopped early": (
+        lambda: LogisticRegression(maxIter=3, weightCol="weight"),
+        f"{LINE} summary.objectiveHistory summary.accuracy",
+    ),
+    "multinomial": (
+        lambda: LogisticRegression(labelCol="three", thresholds=[0.1, 0.6, 0.3]),
+        f"{MATRIX} summary.precisionByLabel",
+    ),
+    "elastic net": (
+        lambda: LogisticRegression(labelCol="three", featuresCol="counts", regParam=0.1, elasticNetParam=0.7),
+        MATRIX,
+    ),
     **{
-        f"{kind} Bayes": (lambda kind=kind: NaiveBayes(labelCol="three", featuresCol="counts", weightCol="weight", modelType=kind), "pi")
+        f"{kind} Bayes": (
+            lambda kind=kind: NaiveBayes(labelCol="three", featuresCol="counts", weightCol="weight", modelType=kind),
+            "pi",
+        )
         for kind in ("multinomial", "complement", "bernoulli", "gaussian")
     },
-    "tree": (lambda: DecisionTreeClassifier(labelCol="three", featuresCol="kinds", maxDepth=4, leafCol="leaf"), f"{TREE} numNodes depth"),
-    "entropy": (lambda: DecisionTreeClassifier(featuresCol="kinds", impurity="entropy", weightCol="weight", minInstancesPerNode=20), TREE),
-    "regression tree": (lambda: DecisionTreeRegressor(labelCol="y", featuresCol="kinds", maxDepth=3, varianceCol="v"), f"{TREE} toDebugString"),
+    "tree": (
+        lambda: DecisionTreeClassifier(labelCol="three", featuresCol="kinds", maxDepth=4, leafCol="leaf"),
+        f"{TREE} numNodes depth",
+    ),
+    "entropy": (
+        lambda: DecisionTreeClassifier(featuresCol="kinds", impurity="entropy", weightCol="weight", minInstancesPerNode=20),
+        TREE,
+    ),
+    "regression tree": (
+        lambda: DecisionTreeRegressor(labelCol="y", featuresCol="kinds", maxDepth=3, varianceCol="v"),
+        f"{TREE} toDebugString",
+    ),
     "forest": (lambda: RandomForestClassifier(leafCol="leaf", **SUBSETS), f"{TREE} totalNumNodes summary.areaUnderROC"),
-    "regression forest": (lambda: RandomForestRegressor(labelCol="y", bootstrap=False, subsamplingRate=0.6, **SUBSETS), TREE),
+    "regression forest": (
+        lambda: RandomForestRegressor(labelCol="y", bootstrap=False, subsamplingRate=0.6, **SUBSETS),
+        TREE,
+    ),
     "boosting": (lambda: GBTClassifier(maxIter=4, maxDepth=2, subsamplingRate=0.7), f"{TREE} treeWeights"),
-    "validation": (lambda: GBTRegressor(labelCol="y", maxDepth=2, stepSize=0.3, validationIndicatorCol="held"), f"{TREE} getNumTrees"),
+    "validation": (
+        lambda: GBTRegressor(labelCol="y", maxDepth=2, stepSize=0.3, validationIndicatorCol="held"),
+        f"{TREE} getNumTrees",
+    ),
     "k-means": (lambda: KMeans(k=4, weightCol="weight"), "summary.trainingCost summary.clusterSizes summary.numIter"),
-    "cosine": (lambda: KMeans(k=3, distanceMeasure="cosine", initMode="random"), "summary.trainingCost summary.clusterSizes"),
+    "cosine": (
+        lambda: KMeans(k=3, distanceMeasure="cosine", initMode="random"),
+        "summary.trainingCost summary.clusterSizes",
+    ),
     "ALS": (lambda: ALS(maxIter=3, **FACTORS), "rank"),
     "implicit": (lambda: ALS(maxIter=2, implicitPrefs=True, alpha=2, **FACTORS), "rank"),
     "nonnegative": (lambda: ALS(maxIter=2, nonnegative=True, **FACTORS), "rank"),
@@ -91,7 +147,10 @@ def observe(model, attributes, df):
 
 
 def recorded(name):
-    return [value if isinstance(value, str) else pytest.approx(value, rel=1e-4, abs=1e-4) for value in json.loads(RECORDED.read_text())[name]]
+    return [
+        value if isinstance(value, str) else pytest.approx(value, rel=1e-4, abs=1e-4)
+        for value in json.loads(RECORDED.read_text())[name]
+    ]
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -125,7 +184,11 @@ def test_methods_agree_with_columns(spark):
 def test_recommendations_are_the_best_predictions(anywhere):
     df = examples(anywhere)
     model = ALS(maxIter=2, blockSize=5, **FACTORS).fit(df)
-    pairs = model.transform(df.select("user").distinct().crossJoin(df.select("item").distinct())).orderBy("prediction", ascending=False).collect()
+    pairs = (
+        model.transform(df.select("user").distinct().crossJoin(df.select("item").distinct()))
+        .orderBy("prediction", ascending=False)
+        .collect()
+    )
     best = {user: [p.item for p in pairs if p.user == user][:3] for user in range(-5, 18)}
     assert {r.user: [pick.item for pick in r.recommendations] for r in model.recommendForAllUsers(3).collect()} == best
     (one,) = model.recommendForItemSubset(df.where("item = 4"), 100).collect()
@@ -190,6 +253,9 @@ def test_a_damaged_tree_is_refused(spark, tmp_path):
 if __name__ == "__main__":
     session = SparkSession.builder.remote(sys.argv[1]).create()
     rows = examples(session)
-    lines = [f'"{name}": {json.dumps(observe(estimator().fit(rows), attributes, rows))}' for name, (estimator, attributes) in CASES.items()]
+    lines = [
+        f'"{name}": {json.dumps(observe(estimator().fit(rows), attributes, rows))}'
+        for name, (estimator, attributes) in CASES.items()
+    ]
     RECORDED.write_text("{\n" + ",\n".join(lines) + "\n}\n")
     session.stop()
