@@ -102,7 +102,7 @@ linters:
           deny: [{pkg: *module, desc: the UI knows an application only by its event log}]
           allow: [*block, *cluster, *managers, *conf, *store, *job, *driver, &ui github.com/virga/virga/internal/ui]
         session:
-          files: ["**/internal/{engine,bridge,connect,ml}/**", "!**/*test/**", "!$test"]
+          files: ["**/internal/{engine,bridge,stream,connect,ml}/**", "!**/*test/**", "!$test"]
           list-mode: lax
           deny: [{pkg: *module, desc: a session knows no transport and no Go API}]
           allow:
@@ -122,6 +122,7 @@ linters:
             - *ui
             - *rdd
             - github.com/virga/virga/internal/bridge
+            - github.com/virga/virga/internal/stream
             - github.com/virga/virga/internal/engine
             - github.com/virga/virga/internal/ml
             - *ship

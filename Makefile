@@ -11,7 +11,7 @@ UV = .cache/uv/bin/uv
 # Packages are installed without bytecode, so what is imported must be allowed to keep its own.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: build demo test lint integration services soak bench bench-cluster bench-graph bench-connect bench-ml bench-files bench-elastic bench-ui
+.PHONY: build demo test lint integration services soak bench bench-cluster bench-graph bench-connect bench-ml bench-stream bench-files bench-elastic bench-ui
 
 build:
 	go build -o bin/virga ./cmd/virga
@@ -48,7 +48,7 @@ integration: build services
 	.cache/venv/check/bin/python -m bench --no-spark --runs 1 tpcds-sf0.1
 
 # What the integration tests run against.
-services: .cache/venv/check .cache/venv/formats .cache/venv/ui .cache/services/kubernetes .cache/services/moto .cache/services/seaweedfs .cache/services/hadoop
+services: .cache/venv/check .cache/venv/formats .cache/venv/ui .cache/services/kubernetes .cache/services/moto .cache/services/seaweedfs .cache/services/hadoop .cache/services/kafka
 	@dpkg --status $(DEBIAN_PACKAGES) >/dev/null 2>&1 || \
 		{ apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends --no-upgrade $(DEBIAN_PACKAGES); } >/dev/null
 
@@ -69,7 +69,9 @@ soak: build services .cache/venv/test .cache/venv/spark
 	go test -count=1 -timeout 1h -tags integration ./test/stores -stride 1
 	go test -count=1 -timeout 1h -tags integration ./test/yarn -long
 	go test -count=1 -timeout 1h -tags integration ./test/load -duration 10m
-	CGO_ENABLED=1 go test -count=1 -timeout 1h -race ./internal/engine ./internal/exec/... ./internal/block ./internal/driver ./internal/server ./internal/ui/... ./jobgraph .
+	go test -count=1 -timeout 1h -tags integration ./test/kafka -kills 100
+	go test -count=1 -timeout 1h ./internal/stream -run Agree -seeds 50
+	CGO_ENABLED=1 go test -count=1 -timeout 1h -race ./internal/engine ./internal/exec/... ./internal/block ./internal/driver ./internal/server ./internal/stream ./internal/ui/... ./jobgraph .
 
 bench: build .cache/venv/bench
 	.cache/venv/bench/bin/python -m bench $(ARGS)
@@ -87,6 +89,9 @@ bench-connect: build .cache/venv/bench
 
 bench-ml: build .cache/venv/bench
 	.cache/venv/bench/bin/python -m bench.ml $(ARGS)
+
+bench-stream: build .cache/venv/bench
+	.cache/venv/bench/bin/python -m bench.stream $(ARGS)
 
 bench-files: build .cache/venv/check
 	.cache/venv/check/bin/python -m bench.files $(ARGS)
@@ -116,6 +121,8 @@ $(GOLANGCI_LINT):
 	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge seaweedfs=4.18
 
 .cache/services/hadoop: test/hadoop/pom.xml
+.cache/services/kafka: test/kafka/broker/pom.xml
+.cache/services/hadoop .cache/services/kafka:
 	rm -rf $@
 	mvn --batch-mode --quiet --file $< dependency:copy-dependencies -DoutputDirectory=$(CURDIR)/$@ || { rm -rf $@; exit 1; }
 

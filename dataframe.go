@@ -131,9 +131,11 @@ func (d DataFrame) Offset(n int) DataFrame {
 }
 
 // Distinct keeps one of the rows that agree on some columns, or on all if none is named.
-func (d DataFrame) Distinct(columns ...string) DataFrame {
+func (d DataFrame) Distinct(columns ...string) DataFrame { return d.distinct(columns, false) }
+
+func (d DataFrame) distinct(columns []string, withinWatermark bool) DataFrame {
 	b := d.derive()
-	distinct := &pb.Deduplicate{Input: b.input, ColumnNames: columns, AllColumnsAsKeys: new(len(columns) == 0)}
+	distinct := &pb.Deduplicate{Input: b.input, ColumnNames: columns, AllColumnsAsKeys: new(len(columns) == 0), WithinWatermark: &withinWatermark}
 	return b.done(&pb.Relation{RelType: &pb.Relation_Deduplicate{Deduplicate: distinct}})
 }
 

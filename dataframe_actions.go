@@ -77,7 +77,7 @@ func (d DataFrame) Count(ctx context.Context) (int64, error) {
 func (d DataFrame) Collect(ctx context.Context) ([]Row, error) { return collect[Row](ctx, d) }
 
 // Rows returns all rows one by one, and then any error. Each loop over it runs the query.
-func (d DataFrame) Rows(ctx context.Context) iter.Seq2[Row, error] { return stream[Row](ctx, d) }
+func (d DataFrame) Rows(ctx context.Context) iter.Seq2[Row, error] { return valuesOf[Row](ctx, d) }
 
 // Show prints the first 20 rows as a table, with cells cut to 20 characters.
 func (d DataFrame) Show(ctx context.Context) error {
@@ -147,8 +147,8 @@ func only[T any](ctx context.Context, d DataFrame) (value T, _ error) {
 	return all[0], nil
 }
 
-// stream hands batches over, as they may come on another goroutine than the loop's.
-func stream[T any](ctx context.Context, d DataFrame) iter.Seq2[T, error] {
+// valuesOf hands batches over, as they may come on another goroutine than the loop's.
+func valuesOf[T any](ctx context.Context, d DataFrame) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		batches := make(chan any)

@@ -65,7 +65,7 @@ func (d Dataset[T]) Collect(ctx context.Context) ([]T, error) { return collect[T
 
 // Values returns all values one by one, and then any error. Each loop over it runs the query.
 func (d Dataset[T]) Values(ctx context.Context) iter.Seq2[T, error] {
-	return stream[T](ctx, d.DataFrame)
+	return valuesOf[T](ctx, d.DataFrame)
 }
 
 // Filter keeps the values for which keep returns true. [DataFrame.Where] is much quicker, where it will do.

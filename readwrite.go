@@ -40,8 +40,10 @@ func (s *Session) SQL(ctx context.Context, statement string, args ...any) (DataF
 }
 
 // Table returns a table or a view, by its name as SQL has it.
-func (s *Session) Table(name string) DataFrame {
-	read := &pb.Read{ReadType: &pb.Read_NamedTable_{NamedTable: &pb.Read_NamedTable{UnparsedIdentifier: name}}}
+func (s *Session) Table(name string) DataFrame { return s.table(name, false) }
+
+func (s *Session) table(name string, isStream bool) DataFrame {
+	read := &pb.Read{IsStreaming: isStream, ReadType: &pb.Read_NamedTable_{NamedTable: &pb.Read_NamedTable{UnparsedIdentifier: name}}}
 	return s.frame(&pb.Relation{RelType: &pb.Relation_Read{Read: read}}, nil)
 }
 
@@ -59,10 +61,11 @@ func withOption(options map[string]string, key string, value any) map[string]str
 
 // Reader says how to read a [DataFrame]. Its methods return changed copies.
 type Reader struct {
-	session *Session
-	format  string
-	schema  *string
-	options map[string]string
+	session  *Session
+	format   string
+	schema   *string
+	options  map[string]string
+	isStream bool
 }
 
 // Read returns a reader of a format, such as parquet, csv or json, with Spark's options and defaults.
@@ -83,7 +86,7 @@ func (r Reader) Schema(columns string) Reader {
 // Load returns the rows at some paths, each a file, a folder or a glob.
 func (r Reader) Load(paths ...string) DataFrame {
 	source := &pb.Read_DataSource{Format: &r.format, Schema: r.schema, Options: r.options, Paths: paths}
-	return r.session.frame(&pb.Relation{RelType: &pb.Relation_Read{Read: &pb.Read{ReadType: &pb.Read_DataSource_{DataSource: source}}}}, nil)
+	return r.session.frame(&pb.Relation{RelType: &pb.Relation_Read{Read: &pb.Read{IsStreaming: r.isStream, ReadType: &pb.Read_DataSource_{DataSource: source}}}}, nil)
 }
 
 // SaveMode says what a write does if its target exists.

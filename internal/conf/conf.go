@@ -115,9 +115,12 @@ func Size(text string) (int64, error) {
 	return memory.ParseSize(text)
 }
 
-// Duration reads a time with its unit, such as 500ms, 30s, 2min or 1h.
+// Duration reads a time with its unit, such as 500ms, 30s, 2min, 1h or 7d.
 func Duration(text string) (time.Duration, error) {
-	d, err := time.ParseDuration(strings.Replace(text, "min", "m", 1))
+	d, err := time.ParseDuration(strings.NewReplacer("min", "m", "d", "h").Replace(text))
+	if strings.HasSuffix(text, "d") {
+		d *= 24
+	}
 	if err != nil || d < 0 {
 		return 0, errors.New("it must be a number and a unit, as in 500ms or 30s")
 	}

@@ -42,7 +42,7 @@ func newTextRule(pattern string, hints ...string) textRule {
 	return textRule{hints, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?is)` + pattern) })}
 }
 
-var secretHints = []string{"secret", "password", "token", "credential", "key"}
+var secretHints = []string{"secret", "password", "token", "credential", "access", "encryption", "account", "storage", "api", "private"}
 
 var textRules = []textRule{
 	// password=x, as in a URL or a connection string.

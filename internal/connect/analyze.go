@@ -32,8 +32,8 @@ func (c call) analyze(r *pb.AnalyzePlanRequest, out *pb.AnalyzePlanResponse) err
 			out.Result = &pb.AnalyzePlanResponse_IsLocal_{IsLocal: &pb.AnalyzePlanResponse_IsLocal{IsLocal: kind.IsLocal.Plan.GetRoot().GetLocalRelation() != nil}}
 		})
 	case *pb.AnalyzePlanRequest_IsStreaming_:
-		return c.withAnalysis(kind.IsStreaming.Plan, func(*analyzer.Analysis) {
-			out.Result = &pb.AnalyzePlanResponse_IsStreaming_{IsStreaming: &pb.AnalyzePlanResponse_IsStreaming{}}
+		return c.withAnalysis(kind.IsStreaming.Plan, func(a *analyzer.Analysis) {
+			out.Result = &pb.AnalyzePlanResponse_IsStreaming_{IsStreaming: &pb.AnalyzePlanResponse_IsStreaming{IsStreaming: a.IsStream}}
 		})
 	case *pb.AnalyzePlanRequest_InputFiles_:
 		return c.withAnalysis(kind.InputFiles.Plan, func(a *analyzer.Analysis) {

@@ -39,6 +39,14 @@ func (c call) command(command *pb.Command, respond Responder) error {
 		return c.Session.Catalog.Define(routine, true)
 	case *pb.Command_RegisterTableFunction:
 		return c.Session.Catalog.Define(translate.TableFunction(kind.RegisterTableFunction), true)
+	case *pb.Command_WriteStreamOperationStart:
+		return c.startStream(kind.WriteStreamOperationStart, respond)
+	case *pb.Command_StreamingQueryCommand:
+		return c.controlStream(kind.StreamingQueryCommand, respond)
+	case *pb.Command_StreamingQueryManagerCommand:
+		return c.manageStreams(kind.StreamingQueryManagerCommand, respond)
+	case *pb.Command_StreamingQueryListenerBusCommand:
+		return c.listen(kind.StreamingQueryListenerBusCommand, respond)
 	case *pb.Command_CheckpointCommand:
 		return c.checkpoint(kind.CheckpointCommand, respond)
 	case *pb.Command_RemoveCachedRemoteRelationCommand:

@@ -12,6 +12,7 @@ import (
 	"github.com/virga/virga/internal/engine"
 	"github.com/virga/virga/internal/sql/ast"
 	"github.com/virga/virga/internal/sql/translate"
+	"github.com/virga/virga/internal/stream"
 	pb "github.com/virga/virga/sparkpb"
 )
 
@@ -28,6 +29,11 @@ var ErrNoRoom = sqlerr.Condition{Name: "LOCAL_RELATION_SIZE_LIMIT_EXCEEDED", SQL
 // Session adds what a client has uploaded or had stored to a session of the engine.
 type Session struct {
 	*engine.Session
+	Streams stream.Manager
+	// URL, on a server, returns where its own Python processes find the session.
+	URL func() (string, error)
+
+	batchFuncs  sync.Map // by the payloads that Lend gave
 	checkpoints sync.Map // relations, by id
 	created     sync.Map // the full names of tables, by creation
 	learned     sync.Map // models and their summaries, by id
@@ -46,6 +52,12 @@ func (s *Session) Clone() *Session {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return &Session{Session: s.Session.Clone(), artifacts: maps.Clone(s.artifacts)}
+}
+
+// Close stops the session's streams, and then its cluster.
+func (s *Session) Close() error {
+	s.Streams.Close()
+	return s.Session.Close()
 }
 
 // call is a session during one request. It is what plans are translated with.

@@ -40,6 +40,13 @@ func (d *Driver) Name(set block.Set, name string) {
 	}
 }
 
+// Tell adds an entry about a stream to the event log.
+func (d *Driver) Tell(body any) {
+	if d.isWatched {
+		d.record(body)
+	}
+}
+
 func (d *Driver) keepWatch() {
 	for ticks, samples := time.Tick(tickInterval), time.Tick(sampleInterval); ; {
 		select {

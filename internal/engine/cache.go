@@ -148,6 +148,9 @@ func (s *Session) Persist(ctx context.Context, relation ast.Relation, level Stor
 	if err != nil || s.caches.find(analysis.Plan) != nil {
 		return err
 	}
+	if analysis.IsStream {
+		return errStream
+	}
 	entry := &cache{fingerprint: plan.Fingerprint(analysis.Plan), level: level, empty: s.newTable(analysis.Schema), paths: s.caches.pathsOf(analysis.Plan)}
 	s.caches.add(entry)
 	s.caches.mu.Lock()

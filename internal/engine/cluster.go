@@ -52,9 +52,7 @@ func (s *Session) runOnCluster(ctx context.Context, c *compiled, client job.Clie
 	client.Result = func(_ block.Set, _ int, frames block.Frames) error {
 		return exec.EachBatch(frames, expr.Types(c.fragment.Plan.Head().Output), emit)
 	}
-	client.Note = func(vertex block.Set, subtask int, message any) {
-		c.keeping.note(vertex, subtask, message)
-		noted, _ := message.(exec.Profiles)
+	client.Note = withProfiles(client.Note, func(vertex block.Set, noted exec.Profiles) {
 		number := 1 + slices.IndexFunc(j.vertices, func(v job.Vertex) bool { return v.ID == vertex })
 		if profiles[number] == nil {
 			profiles[number] = map[int]physical.Profile{}
@@ -62,7 +60,7 @@ func (s *Session) runOnCluster(ctx context.Context, c *compiled, client job.Clie
 		for id, profile := range noted {
 			profiles[number][id] = profiles[number][id].Plus(profile)
 		}
-	}
+	})
 	err = s.Driver.Run(ctx, j.graph(nil), client)
 	return func() string { return distribute.Explain(j.fragments, j.sizesOf, profiles) }, err
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/virga/virga/internal/exec"
 	"github.com/virga/virga/internal/function"
 	"github.com/virga/virga/internal/function/expr"
+	"github.com/virga/virga/internal/function/gauge"
 	"github.com/virga/virga/internal/job"
 	"github.com/virga/virga/internal/memory"
 	"github.com/virga/virga/internal/source"
@@ -35,6 +36,8 @@ type query struct {
 	*Session
 	settings *settings
 	options  analyzer.Options
+	// hasStream says that a plan may read one.
+	hasStream bool
 }
 
 func (s *Session) newQuery(ctx context.Context) *query {
@@ -47,6 +50,7 @@ func (s *Session) newQuery(ctx context.Context) *query {
 			Context: ctx, Zone: q.settings.zone, Now: time.Now().UnixMicro(), User: userName(), Database: s.Catalog.Database(), Libraries: s.libraries.Load(),
 			Legacy: q.settings.legacy, LastKeyWins: q.settings.lastKeyWins, LegacyTimes: q.settings.legacyTimes, KeepNullFields: q.settings.keepNullFields, FrameRows: q.settings.frameRows,
 		},
+		Streams:         q.withoutRows,
 		RecursionLevels: q.settings.recursionLevels, RecursionRows: q.settings.recursionRows,
 		Run: func(root plan.Node) (*inline.Table, error) { return q.collect(ctx, root) },
 	}
@@ -55,6 +59,9 @@ func (s *Session) newQuery(ctx context.Context) *query {
 	}
 	return q
 }
+
+// FunctionEnv returns what a function that is called outside a query knows of the session.
+func (s *Session) FunctionEnv() function.Env { return s.newQuery(context.Background()).options.Env }
 
 var userName = sync.OnceValue(func() string { return cmp.Or(os.Getenv("SPARK_USER"), os.Getenv("USER"), "unknown") })
 
@@ -67,6 +74,9 @@ type compiled struct {
 }
 
 func (q *query) compile(ctx context.Context, analyzed plan.Node) (c *compiled, err error) {
+	if q.hasStream && plan.IsStream(analyzed) {
+		return nil, errStream
+	}
 	c = &compiled{analyzed: analyzed, fragment: exec.Fragment{Env: q.options.Env, Timed: q.Driver.IsWatched()}, settings: q.settings}
 	c.optimized, c.fragment.Plan, err = planner.Compile(ctx, analyzed, q.options.IDs, planner.Options{Env: q.options.Env, Disabled: !q.settings.optimize})
 	return c, err
@@ -117,6 +127,13 @@ func (s *Session) run(ctx context.Context, c *compiled, result *Result, take fun
 		}
 		return nil
 	}}
+	client.Note = func(vertex block.Set, subtask int, message any) {
+		c.keeping.note(vertex, subtask, message)
+		readings, _ := message.(gauge.Readings)
+		if board, ok := ctx.Value(gaugesKey{}).(*gauge.Board); ok {
+			board.Add(readings)
+		}
+	}
 	if s.Driver.IsLocal() {
 		report, err = s.runLocally(ctx, c, client)
 	} else {
@@ -131,12 +148,7 @@ func (s *Session) run(ctx context.Context, c *compiled, result *Result, take fun
 // runLocally runs the whole plan as one task, which uses all cores and sends its batches as messages.
 func (s *Session) runLocally(ctx context.Context, c *compiled, client job.Client) (report func() string, err error) {
 	var profiles exec.Profiles
-	client.Note = func(vertex block.Set, subtask int, message any) {
-		if noted, ok := message.(exec.Profiles); ok {
-			profiles = noted
-		}
-		c.keeping.note(vertex, subtask, message)
-	}
+	client.Note = withProfiles(client.Note, func(_ block.Set, noted exec.Profiles) { profiles = noted })
 	code, v := c.fragment, job.Vertex{ID: block.NewSet(), Name: "query", Subtasks: 1, Alongside: true}
 	code.Shares, code.Tables = 1, tablesOf(c.optimized)
 	origins := originsOf(code.Tables)
@@ -149,6 +161,17 @@ func (s *Session) runLocally(ctx context.Context, c *compiled, client job.Client
 	}
 	err = s.Driver.Run(ctx, graph, client)
 	return func() string { return physical.Explain(code.Plan, profiles) }, err
+}
+
+// withProfiles gives take the notes that are profiles, and note the others.
+func withProfiles(note func(block.Set, int, any), take func(block.Set, exec.Profiles)) func(block.Set, int, any) {
+	return func(vertex block.Set, subtask int, message any) {
+		if profiles, ok := message.(exec.Profiles); ok {
+			take(vertex, profiles)
+		} else {
+			note(vertex, subtask, message)
+		}
+	}
 }
 
 // expectedPlan renders a plan that has not run.
@@ -200,6 +223,11 @@ func (s *Session) explain(ctx context.Context, st *ast.Explain) (*Result, error)
 	analysis, err := analyzer.Query(ctx, st.Query, q.options)
 	if err != nil {
 		return nil, err
+	}
+	if analysis.IsStream && st.Mode != ast.ExplainAnalyze {
+		result := listing(textColumns("plan"), []any{"== Analyzed Logical Plan ==\n" + plan.Format(analysis.Plan)})
+		result.IsReport = true
+		return result, nil
 	}
 	c, err := q.compile(ctx, analysis.Plan)
 	if err != nil {

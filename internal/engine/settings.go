@@ -45,6 +45,7 @@ type settings struct {
 
 	variables ast.Variables
 	files     source.Defaults
+	streaming Streaming
 
 	defaultFormat, overwriteMode, parquetCodec string
 	maxFileRows                                int

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strconv"
@@ -17,6 +18,7 @@ import (
 	"github.com/virga/virga/internal/source/formats"
 	"github.com/virga/virga/internal/source/inline"
 	"github.com/virga/virga/internal/source/jdbc"
+	"github.com/virga/virga/internal/source/kafka"
 	"github.com/virga/virga/internal/sql/analyzer"
 	"github.com/virga/virga/internal/sql/ast"
 	"github.com/virga/virga/internal/store"
@@ -42,6 +44,8 @@ func (s *Session) save(ctx context.Context, st *ast.Write) (*Result, error) {
 		return s.saveInDatabase(ctx, st)
 	case w.format() == "noop":
 		return s.discard(ctx, st)
+	case w.format() == kafka.Format:
+		return s.sendToKafka(ctx, st)
 	case st.Path == "":
 		return nil, cmp.Or(formats.RefuseUnwritable(w.format()), option.Invalid.New("Writing the format `%s` needs a path.", w.format()))
 	case st.Buckets > 0:
@@ -188,6 +192,8 @@ func (w fileWrite) transform(input *ast.Analyzed, code *write.Files) (ast.Relati
 	return t, err
 }
 
+var errNoFiles = errors.New("there is nothing to commit")
+
 func (w fileWrite) run() (*Result, error) {
 	code, err := w.code()
 	if err != nil {
@@ -195,7 +201,8 @@ func (w fileWrite) run() (*Result, error) {
 	}
 	ctx, result := w.options.Env.Context, &Result{}
 	defer w.caches.changed(w.target.Path)
-	return result, store.Commit(ctx, w.target, func(to store.Write) (staged []store.Staged, _ error) {
+	staging, _ := ctx.Value(stagingKey{}).(Staging)
+	err = store.Commit(ctx, w.target, func(to store.Write) (staged []store.Staged, _ error) {
 		code.To = to
 		build := func(input *ast.Analyzed) (ast.Relation, error) { return w.transform(input, &code) }
 		analysis, err := analyzer.Query(ctx, &ast.Derived{Input: w.rows, Build: build}, w.options)
@@ -206,7 +213,7 @@ func (w fileWrite) run() (*Result, error) {
 		if err == nil {
 			err = files.Each(func(batch *vector.Batch) error { return write.Staged(batch, &staged) })
 		}
-		if err == nil && len(staged)+len(w.PartitionBy)+w.Buckets == 0 && !w.needsNoFile {
+		if err == nil && len(staged)+len(w.PartitionBy)+w.Buckets == 0 && !w.needsNoFile && !staging.NeedsNoFile {
 			staged, err = code.Empty(w.options.Env)
 		}
 		for i := 0; i < len(analysis.Observations) && err == nil; i++ { // The commit may remove what they read.
@@ -217,6 +224,16 @@ func (w fileWrite) run() (*Result, error) {
 		if err == nil && w.beforeCommit != nil {
 			err = w.beforeCommit(to.Writer, staged)
 		}
-		return staged, err
+		switch {
+		case err != nil || staging.Before == nil:
+			return staged, err
+		case len(staged) == 0:
+			return nil, errNoFiles
+		}
+		return staged, staging.Before(to, staged)
 	})
+	if errors.Is(err, errNoFiles) {
+		err = nil
+	}
+	return result, err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/virga/virga/internal/data/vector"
 	"github.com/virga/virga/internal/function"
 	"github.com/virga/virga/internal/function/expr"
+	"github.com/virga/virga/internal/function/gauge"
 	"github.com/virga/virga/internal/function/python"
 	"github.com/virga/virga/internal/job"
 	"github.com/virga/virga/internal/ship"
@@ -47,7 +48,7 @@ type Profiles map[int]physical.Profile
 
 func init() {
 	ship.Register(
-		Fragment{}, Progress(0), Profiles{}, job.KeptRows(0), deferredError{}, decimal.Int128{},
+		Fragment{}, Progress(0), Profiles{}, job.KeptRows(0), gauge.Readings{}, deferredError{}, decimal.Int128{},
 		physical.Scan{}, physical.Values{}, physical.Range{}, physical.Filter{}, physical.Project{}, physical.Expand{}, physical.Join{},
 		physical.Aggregate{}, physical.Sort{}, physical.Window{}, physical.Limit{}, physical.Union{}, physical.With{}, physical.CTEScan{},
 		physical.Send{}, physical.Receive{}, physical.Prefilter{}, physical.Unnest{}, physical.Number{}, physical.Transform{}, python.Transformer{}, expr.Lambda{}, expr.Param{},
@@ -57,6 +58,7 @@ func init() {
 
 // Run runs the plan.
 func (f Fragment) Run(ctx context.Context, resources job.Task) error {
+	ctx, gauges := gauge.WithBoard(ctx)
 	f.Env.Context = ctx
 	top := newTask(ctx, f, resources).newOperator(f.Plan.Head())
 	defer top.close()
@@ -72,6 +74,9 @@ func (f Fragment) Run(ctx context.Context, resources job.Task) error {
 	top.reportFigures()
 	if err != nil && (hasSent || certain(err) != nil) {
 		return job.Permanent{Err: err}
+	}
+	if readings := gauges.Readings(); err == nil && readings != nil {
+		resources.Note(readings)
 	}
 	if err == nil && f.Noted {
 		resources.Note(top.profiles)

@@ -16,6 +16,28 @@ type Transformer interface {
 	Start(site TransformSite) (Transformation, error)
 }
 
+// Stateful is a Transformer that a stream gives a state for each key.
+//
+// Its arguments are a key, and then a value or, if that is NULL, the key's state and when that times out. Its columns
+// are a key, its new state and timeout, and then a result. Each row has either a state or a result.
+type Stateful interface {
+	Transformer
+	// Timeouts returns the clock by which states time out.
+	Timeouts() Clock
+	// At returns the code for a batch that began at some time, with some watermark. Both are in microseconds.
+	At(now, watermark int64) Transformer
+}
+
+// Clock is a kind of time.
+type Clock uint8
+
+// The clocks.
+const (
+	NoClock Clock = iota
+	ProcessingTime
+	EventTime
+)
+
 // TransformSite is where a Transformation runs.
 type TransformSite struct {
 	Env     Env
@@ -43,13 +65,15 @@ type Libraries struct {
 	Files  map[string][]byte // by their relative paths
 }
 
+// Unwritable is the Signature of a function whose calls virga builds itself.
+func Unwritable([]expr.Expr) (Typing, error) {
+	return Typing{}, sqlerr.Unsupported.New("Only virga itself can call this function.")
+}
+
 // Foreign declares the two hidden functions that run users' code, whose first argument is that code. The analyzer types their calls itself.
 func Foreign(steady, volatile string, kernel func(Site) (Kernel, error)) []*Function {
-	unwritable := func([]expr.Expr) (Typing, error) {
-		return Typing{}, sqlerr.Unsupported.New("A user's function must be registered by its program.")
-	}
 	return []*Function{
-		{Name: steady, Hidden: true, Nulls: MaybeNull, Signature: unwritable, Kernel: kernel},
-		{Name: volatile, Hidden: true, Nulls: MaybeNull, Signature: unwritable, Kernel: kernel, Volatile: true},
+		{Name: steady, Hidden: true, Nulls: MaybeNull, Signature: Unwritable, Kernel: kernel},
+		{Name: volatile, Hidden: true, Nulls: MaybeNull, Signature: Unwritable, Kernel: kernel, Volatile: true},
 	}
 }

@@ -103,6 +103,9 @@ func (a *Account) Fits(extra int64) bool {
 // Require is for data that cannot spill. It fails if the whole budget has no
 // room for extra more bytes; what names the data.
 func (a *Account) Require(extra int64, what string) error {
+	if a == nil {
+		return nil
+	}
 	if need := a.Used() + extra; need > max(a.available(), leastLimit) {
 		return OutOfMemory.New("%s needs more than the %d MiB of memory that are left, and cannot spill. Give virga more memory.",
 			what, max(a.available(), 0)>>20)

@@ -56,6 +56,7 @@ func isScala(ctx context.Context) bool {
 
 // classes lists Spark's exceptions with the starts of the conditions and SQLSTATEs that raise them. The first that fits counts.
 var classes = []struct{ name, starts string }{
+	{"org.apache.spark.sql.streaming.StreamingQueryException", "STREAM_FAILED"},
 	{"org.apache.spark.api.python.PythonException", "PYTHON_EXCEPTION"},
 	{"org.apache.spark.sql.catalyst.parser.ParseException", "PARSE_ UNCLOSED_ TRAILING_COMMA INVALID_SQL_SYNTAX INVALID_TYPED_LITERAL INVALID_NUMERIC_LITERAL UNSUPPORTED_DATATYPE UNSUPPORTED_TYPED_LITERAL"},
 	{"org.apache.spark.SparkNoSuchElementException", "SQL_CONF_NOT_FOUND"},

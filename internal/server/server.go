@@ -49,6 +49,7 @@ type Server struct {
 	conf     conf.Values
 	grpc     *grpc.Server
 	detached detached
+	loopback loopback
 
 	mu       sync.Mutex
 	sessions map[sessionKey]*session
@@ -121,4 +122,5 @@ func (s *Server) Close() {
 	for _, session := range sessions {
 		s.close(session, errors.New("the server is closed"))
 	}
+	s.loopback.close()
 }

@@ -75,9 +75,19 @@ func (s *Server) enter(r request) (_ *session, leave func(), _ error) {
 func (s *Server) open(key sessionKey, e *connect.Session) *session {
 	opened := &session{Session: e, id: key.id, serverID: uuid.NewString(), operations: map[string]*operation{}}
 	opened.ctx, opened.cancel = context.WithCancelCause(context.Background())
-	opened.expiry = time.AfterFunc(sessionTimeout.In(s.conf), func() { s.remove(key, func(found *session) bool { return found == opened && found.callers == 0 }) })
+	opened.expiry = time.AfterFunc(sessionTimeout.In(s.conf), func() { s.remove(key, func(found *session) bool { return found == opened && s.hasExpired(found) }) })
+	e.URL = func() (string, error) { return s.urlOf(key) }
 	s.sessions[key] = opened
 	return opened
+}
+
+// hasExpired gives a session with a stream that runs more time. The caller holds the lock.
+func (s *Server) hasExpired(idle *session) bool {
+	if len(idle.Streams.Active()) > 0 {
+		idle.expiry.Reset(sessionTimeout.In(s.conf))
+		return false
+	}
+	return idle.callers == 0
 }
 
 // remove closes a session if it passes a test, and returns its id on this side.
@@ -96,6 +106,7 @@ func (s *Server) remove(key sessionKey, test func(*session) bool) string {
 
 func (s *Server) close(closing *session, cause error) {
 	closing.expiry.Stop()
+	closing.Streams.Close()
 	closing.mu.Lock()
 	closing.cancel(cause)
 	for _, o := range closing.operations {

@@ -28,7 +28,7 @@ type Spec struct {
 	Batches    []Batch   // of a table that is not in files
 	Code       []byte    // of a table that a program reads itself
 	Set        block.Set // of a table in blocks
-	Produced   []int64   // of a kept table: the rows of each task
+	Produced   []int64   // of a table that earlier tasks have made: the rows of each
 }
 
 // Table is an open table. It lives for one query, holds metadata but no open

@@ -97,6 +97,7 @@ func (c *commit) draft(ctx context.Context, files []Staged) (j *journal, err err
 
 var (
 	errOvertaken = errors.New("another commit came first")
+	errSwept     = errors.New("its staged files were removed before the commit")
 	// errUncertain marks a request that failed but may yet take effect.
 	errUncertain = errors.New("the store did not confirm it")
 )
@@ -140,7 +141,7 @@ func (c *commit) propose(ctx context.Context, j *journal) error {
 
 func unlessSwept(err error) error {
 	if isMissing(err) {
-		return errors.New("its staged files were removed before the commit")
+		return errSwept
 	}
 	return err
 }

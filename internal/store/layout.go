@@ -17,7 +17,7 @@ var loggedTables = [...]struct{ log, name string }{
 	{"_delta_log", "a Delta Lake table"},
 	{icebergFolder, "an Iceberg table"},
 	{".hoodie", "a Hudi table"},
-	{"_spark_metadata", "the output of a streaming query"},
+	{"_spark_metadata", "the output of a streaming query of Spark's"},
 }
 
 func isIcebergLog(name string) bool { return strings.Contains(path.Base(name), ".metadata.json") }

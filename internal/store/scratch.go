@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"path"
+	"slices"
 )
 
 // Scratch files belong to one application, and nobody reads one before it is told of it. So they need no commit.
@@ -19,6 +20,31 @@ func WriteScratch(ctx context.Context, location string, produce func(io.Writer) 
 		return err
 	}
 	return v.writeScratch(ctx, absolute, produce)
+}
+
+// Sync makes a scratch file durable.
+func Sync(ctx context.Context, location string) error {
+	v, absolute, err := locate(ctx, location)
+	if files, ok := v.backend.(fileBackend); ok {
+		return files.Sync(absolute, path.Dir(absolute), path.Dir(path.Dir(absolute)))
+	}
+	return err
+}
+
+// ListScratch returns the names of the files beneath a folder, in order. Unlike List, it looks for no commits.
+func ListScratch(ctx context.Context, location string) (names []string, _ error) {
+	v, folder, err := locate(ctx, location)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := v.walk(ctx, folder, scope{wants: always, enters: always})
+	for _, e := range entries {
+		if e.kind == regularKind {
+			names = append(names, e.name)
+		}
+	}
+	slices.Sort(names)
+	return names, unlessMissing(err)
 }
 
 // OpenScratch opens a scratch file, and returns its size. Each read of it is one request.
@@ -62,7 +88,7 @@ func (r directReader) ReadAt(buffer []byte, offset int64) (int, error) {
 	return len(buffer), nil
 }
 
-// RemoveScratch removes a folder of scratch files.
+// RemoveScratch removes a scratch file, or a folder of them.
 func RemoveScratch(ctx context.Context, location string) error {
 	v, absolute, err := locate(ctx, location)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	_ "github.com/virga/virga/plugin/gcs"        // gs://
 	_ "github.com/virga/virga/plugin/hdfs"       // hdfs://
 	_ "github.com/virga/virga/plugin/jdbc"       // PostgreSQL and MySQL
+	_ "github.com/virga/virga/plugin/kafka"      // Apache Kafka
 	_ "github.com/virga/virga/plugin/kubernetes" // k8s://
 	_ "github.com/virga/virga/plugin/mesos"      // mesos://
 	_ "github.com/virga/virga/plugin/s3"         // s3:// and s3a://

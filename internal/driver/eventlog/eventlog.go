@@ -37,6 +37,7 @@ var kinds = typesByName(
 	Progressed{}, Accrued{}, scheduler.JobCancelled{}, scheduler.EndJob{},
 	Launched{}, scheduler.Stop{}, Ended{}, scheduler.Commit{},
 	Named{}, scheduler.Copied{}, scheduler.Moved{}, scheduler.Heartbeat{}, scheduler.DropSet{}, scheduler.Released{},
+	StreamStarted{}, StreamProgressed{}, StreamEnded{},
 )
 
 func typesByName(bodies ...any) map[string]reflect.Type {

@@ -16,12 +16,14 @@ import (
 	"github.com/virga/virga/internal/function/datetime"
 	"github.com/virga/virga/internal/function/document"
 	"github.com/virga/virga/internal/function/formatting"
+	"github.com/virga/virga/internal/function/gauge"
 	"github.com/virga/virga/internal/function/generator"
 	"github.com/virga/virga/internal/function/gofunc"
 	"github.com/virga/virga/internal/function/hashing"
 	"github.com/virga/virga/internal/function/learning"
 	"github.com/virga/virga/internal/function/maths"
 	"github.com/virga/virga/internal/function/misc"
+	"github.com/virga/virga/internal/function/partial"
 	"github.com/virga/virga/internal/function/predicate"
 	"github.com/virga/virga/internal/function/python"
 	"github.com/virga/virga/internal/function/random"
@@ -41,27 +43,32 @@ func All() []*function.Function {
 
 // Lookup finds a function by its name or an alias, in any case.
 func Lookup(name string) (*function.Function, bool) {
-	f, ok := byName()[strings.ToLower(name)]
+	indexing.Do(index)
+	f, ok := byName[strings.ToLower(name)]
 	return f, ok
 }
 
 func declared() []*function.Function {
 	return slices.Concat(
 		coding.Functions, formatting.Functions, urls.Functions, misc.Functions,
-		hashing.Functions, learning.Functions, random.Functions, regex.Functions,
+		hashing.Functions, learning.Functions, random.Functions, regex.Functions, gauge.Functions, partial.Functions(Lookup),
 		aggregate.Functions, arithmetic.Functions, cast.Functions, collection.Functions, conditional.Functions,
 		datetime.Functions, document.Functions, generator.Functions, gofunc.Functions, python.Functions, maths.Functions, predicate.Functions, sketch.Functions, stringfunctions.Functions, window.Functions,
 	)
 }
 
-var byName = sync.OnceValue(func() map[string]*function.Function {
+var (
+	indexing sync.Once
+	byName   map[string]*function.Function
+)
+
+func index() {
 	all := declared()
-	index := make(map[string]*function.Function, 2*len(all))
+	byName = make(map[string]*function.Function, 2*len(all))
 	for _, f := range all {
-		index[f.Name] = f
+		byName[f.Name] = f
 		for _, alias := range f.Aliases {
-			index[alias] = f
+			byName[alias] = f
 		}
 	}
-	return index
-})
+}

@@ -1,6 +1,8 @@
 package datetime
 
 import (
+	"time"
+
 	"github.com/virga/virga/internal/data/calendar"
 	"github.com/virga/virga/internal/data/decimal"
 	"github.com/virga/virga/internal/data/sqlerr"
@@ -17,7 +19,15 @@ const maxOverlap = 10_000
 
 var badDuration = sqlerr.Condition{Name: "CANNOT_PARSE_INTERVAL", SQLState: "22006"}
 
+// These take the arguments of window. One gives the start of the last window that holds a time, and the other the window with a start.
+const (
+	WindowStart = "window_start"
+	WindowFrom  = "window_from"
+)
+
 var windowFunctions = []*function.Function{
+	{Name: WindowStart, Hidden: true, Total: true, Signature: function.Unwritable, Kernel: windowStarts},
+	{Name: WindowFrom, Hidden: true, Total: true, Signature: function.Unwritable, Kernel: windowsFrom},
 	{
 		Name: "window",
 		Doc: "Gives a row once for each window of a duration that holds its time, as a struct of start and end. " +
@@ -102,6 +112,12 @@ func newGrid(args []expr.Expr) (g grid, err error) {
 	return g, err
 }
 
+// WindowLengths returns the duration, the slide and the offset of a call of window.
+func WindowLengths(call *expr.Call) ([3]time.Duration, error) {
+	g, err := newGrid(call.Args[1:])
+	return [3]time.Duration{time.Duration(g.duration) * time.Microsecond, time.Duration(g.slide) * time.Microsecond, time.Duration(g.offset) * time.Microsecond}, err
+}
+
 func fixedLength(arg expr.Expr) (int64, error) {
 	if literal, ok := arg.(*expr.Literal); ok && literal.Value != nil && (arg.Type().IsIntegral() || arg.Type().Kind == types.KindDayTimeInterval) {
 		return decimal.Unbox(literal.Value).Int64(), nil
@@ -114,6 +130,32 @@ func fixedLength(arg expr.Expr) (int64, error) {
 		}
 	}
 	return 0, badDuration.New("%s is not a constant length of time without months or years, such as '10 minutes'.", arg)
+}
+
+func windowStarts(site function.Site) (function.Kernel, error) {
+	g, err := newGrid(site.Args[1:])
+	return func(args []*vector.Vector, out *vector.Vector) error {
+		starts, start := vector.Values[int64](out), g.offset
+		for i, t := range vector.Values[int64](args[0]) {
+			if uint64(t-start) >= uint64(g.slide) { // Neighbours mostly share a window, which spares a division.
+				_, age := calendar.FloorDiv(t-g.offset, g.slide)
+				start = t - age
+			}
+			starts[i] = start
+		}
+		return nil
+	}, err
+}
+
+func windowsFrom(site function.Site) (function.Kernel, error) {
+	g, err := newGrid(site.Args[1:])
+	return func(args []*vector.Vector, out *vector.Vector) error {
+		starts, ends := vector.Values[int64](out.Children[0]), vector.Values[int64](out.Children[1])
+		for i, start := range vector.Values[int64](args[0]) {
+			starts[i], ends[i] = start, start+g.duration
+		}
+		return nil
+	}, err
 }
 
 func windows(site function.Site) (function.Kernel, error) {

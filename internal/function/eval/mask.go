@@ -86,6 +86,9 @@ func (m *mask) keepTrue(v *vector.Vector, sel []uint32) {
 
 // relocate replaces each row i by sel[i].
 func (m *mask) relocate(sel []uint32) {
+	if len(sel) == 0 || int(sel[len(sel)-1]) == len(sel)-1 { // It ascends, so it has every row.
+		return
+	}
 	var moved mask
 	for i := range vector.Bitmap(m[:]).Rows() {
 		vector.Bitmap(moved[:]).Set(int(sel[i]))

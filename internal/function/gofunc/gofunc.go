@@ -41,6 +41,15 @@ type (
 	Ternary[A, B, C, R any] struct{ F ship.Func[func(A, B, C) R] }
 )
 
+// Effect is Code whose result is false.
+type Effect[A any] struct{ F ship.Func[func(A)] }
+
+func (c Effect[A]) open() ([]any, any, func(), error) {
+	f, err := c.F.Open(nil)
+	a := new(A)
+	return []any{a}, new(bool), func() { f(*a) }, err
+}
+
 func (c Unary[A, R]) open() ([]any, any, func(), error) {
 	f, err := c.F.Open(nil)
 	a, r := new(A), new(R)

@@ -32,8 +32,8 @@ var (
 
 // A message is one of these bytes, its length in four, and its body. The worker's __main__.py is the other side.
 const (
-	setUp, compute, part, lastPart = 'S', 'C', 'P', 'L'
-	someRows, done                 = 'R', 'D'
+	setUp, compute, part, lastPart, callBack = 'S', 'C', 'P', 'L', 'B'
+	someRows, done                           = 'R', 'D'
 )
 
 // process is an interpreter. It ends by itself when its pipe is closed, however this process ends.

@@ -36,6 +36,10 @@ type Definition struct {
 	// Names has, for each argument, the name by which it is given, or nothing.
 	Names []string `json:"names"`
 
+	// Batch and Partition say which of a stream's rows it takes.
+	Batch     int64 `json:"batch"`
+	Partition int   `json:"partition"`
+
 	// The rest is for table functions.
 	Constant []bool `json:"constant"` // for each argument
 	Table    int    `json:"table"`    // the place, from 1, of the argument that is a table

@@ -9,6 +9,9 @@ import (
 // A group goes to Python in parts of about this size.
 const partRows, partBytes = 10_000 - vector.BatchSize, 32 << 20
 
+// maxThreads is more than a task has.
+const maxThreads = 1000
+
 // Transformer streams each group through one call of a function.
 type Transformer struct{ Definition Definition }
 
@@ -16,6 +19,9 @@ func (t Transformer) String() string { return t.Definition.Name }
 
 // Start implements function.Transformer.
 func (t Transformer) Start(at function.TransformSite) (function.Transformation, error) {
+	if t.Definition.Kind == ForEach {
+		t.Definition.Partition = at.Task*maxThreads + at.Thread
+	}
 	s, err := newSite(at.Env, t.Definition.Encode(), at.In, types.Struct(at.Out...), at.Out)
 	return &transformation{site: s}, err
 }

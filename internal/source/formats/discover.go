@@ -15,11 +15,14 @@ import (
 	"github.com/virga/virga/internal/source/custom"
 	"github.com/virga/virga/internal/source/inline"
 	"github.com/virga/virga/internal/source/jdbc"
+	"github.com/virga/virga/internal/source/kafka"
 	"github.com/virga/virga/internal/source/kept"
 	"github.com/virga/virga/internal/source/located"
 	"github.com/virga/virga/internal/source/parquet"
+	"github.com/virga/virga/internal/source/runs"
 	"github.com/virga/virga/internal/source/stored"
 	"github.com/virga/virga/internal/source/textfile"
+	"github.com/virga/virga/internal/store"
 )
 
 // Location is a table as a user names it.
@@ -30,6 +33,8 @@ type Location struct {
 	Paths   []string // each a file, a folder or a glob
 	Options map[string]string
 	Schema  []types.Field // nil to infer it
+	// Listed, unless it is nil, stands for the listing of the one path.
+	Listed []store.File
 	// Table is set for one of the catalog's, whose folder may be missing.
 	Table *Layout
 }
@@ -45,6 +50,9 @@ func Discover(ctx context.Context, l Location, env source.Env) (source.Table, er
 	l.Format = strings.ToLower(l.Format)
 	if l.Format == jdbc.Format {
 		return jdbc.Open(ctx, source.Spec{Format: l.Format, Options: l.Options, Schema: l.Schema}, env)
+	}
+	if l.Format == kafka.Format {
+		return kafka.Discover(ctx, l.Options, l.Schema)
 	}
 	if err := l.check(); err != nil {
 		return nil, err
@@ -91,7 +99,7 @@ func (l Location) check() error {
 	if err := RefuseTableFormat(l.Format); err != nil {
 		return err
 	}
-	if slices.Contains([]string{inline.Format, stored.Format, kept.Format, custom.Format}, l.Format) {
+	if slices.Contains([]string{inline.Format, stored.Format, kept.Format, runs.Format, custom.Format}, l.Format) {
 		return unknownFormat.New("There is no format `%s`.", l.Format)
 	}
 	if len(l.Paths) == 0 || l.Paths[0] == "" {

@@ -17,11 +17,13 @@ import (
 	"github.com/virga/virga/internal/source/inline"
 	"github.com/virga/virga/internal/source/jdbc"
 	"github.com/virga/virga/internal/source/json"
+	"github.com/virga/virga/internal/source/kafka"
 	"github.com/virga/virga/internal/source/kept"
 	"github.com/virga/virga/internal/source/located"
 	"github.com/virga/virga/internal/source/orc"
 	"github.com/virga/virga/internal/source/parquet"
 	"github.com/virga/virga/internal/source/plain"
+	"github.com/virga/virga/internal/source/runs"
 	"github.com/virga/virga/internal/source/stored"
 	"github.com/virga/virga/internal/source/textfile"
 	"github.com/virga/virga/internal/source/xml"
@@ -37,6 +39,10 @@ func Open(ctx context.Context, spec source.Spec, env source.Env) (source.Table, 
 		return stored.Open(spec, env.Blocks), nil
 	case kept.Format:
 		return kept.Open(spec, env.Kept), nil
+	case runs.Format:
+		return runs.Open(spec)
+	case kafka.Format:
+		return kafka.Open(spec)
 	case jdbc.Format:
 		return jdbc.Open(ctx, spec, env)
 	case custom.Format:
@@ -98,7 +104,7 @@ func openFormat(ctx context.Context, spec source.Spec, env source.Env) (source.T
 	case "json":
 		return json.Open(ctx, spec, env)
 	}
-	return nil, unknownFormat.New("The format `%s` is not supported. The formats are parquet, orc, avro, csv, json, xml, text, binaryFile and jdbc.", spec.Format)
+	return nil, unknownFormat.New("The format `%s` is not supported. The formats are parquet, orc, avro, csv, json, xml, text, binaryFile, jdbc and kafka.", spec.Format)
 }
 
 // refuseOtherCompression fails for compressed files that would be read as if they were text.

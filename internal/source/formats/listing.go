@@ -53,6 +53,17 @@ func (l listed) partitionColumns() (names []string) {
 }
 
 // list returns the files of a table, and the columns that their folders give.
+// Files returns the files that a table would have.
+func (l Location) Files(ctx context.Context, env source.Env) ([]store.File, error) {
+	listing, _ := splitOptions(l.Options, listingOptions...)
+	env, err := InZoneOf(listing, env)
+	if err != nil {
+		return nil, err
+	}
+	files, _, err := l.list(ctx, listing, env)
+	return files, err
+}
+
 func (l Location) list(ctx context.Context, options option.Options, env source.Env) (files []store.File, partitions []string, err error) {
 	wanted, err := fileFilter(options, env)
 	if err != nil {
@@ -81,7 +92,10 @@ func (l Location) listOne(ctx context.Context, path, base string) (all []listed,
 	if err != nil {
 		return nil, err
 	}
-	files, err := store.List(ctx, path)
+	files := l.Listed
+	if files == nil {
+		files, err = store.List(ctx, path)
+	}
 	if sqlerr.Has(err, store.NotFound) && l.Table != nil {
 		return nil, nil
 	}

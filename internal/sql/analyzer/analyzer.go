@@ -35,7 +35,8 @@ type Options struct {
 	// Run computes the rows that a query's shape depends on, and those of recursive CTEs.
 	Run func(root plan.Node) (*inline.Table, error)
 	// Cached, unless it is nil, returns the table that has a plan's rows, or nil.
-	Cached func(root plan.Node, schemaOnly bool) (source.Table, error)
+	Cached  func(root plan.Node, schemaOnly bool) (source.Table, error)
+	Streams Streams
 	// Warn, unless it is nil, is told of files that are being misread.
 	Warn func(message string)
 	// Files holds the settings for reading files.
@@ -54,6 +55,8 @@ type Analysis struct {
 	Observations []Observation
 	// Stored has the tables and views of the warehouse that the query reads.
 	Stored []warehouse.Name
+	// IsStream says that it reads a stream, so that only the planner of those can run it.
+	IsStream bool
 }
 
 // Observation is the metrics of an ast.Observed.
@@ -67,7 +70,7 @@ func Query(ctx context.Context, query ast.Relation, options Options) (_ *Analysi
 	defer catch(&err)
 	a := newAnalyzer(ctx, options)
 	rows := a.relation(query, surroundings{views: options.Catalog})
-	return &Analysis{rows.exact(), rows.schema(), a.observations, a.storedNames}, nil
+	return &Analysis{rows.exact(), rows.schema(), a.observations, a.storedNames, a.readsStream}, nil
 }
 
 // View checks a view's query and binds it to the views that it names. The caller adds the result to the catalog.
@@ -101,6 +104,7 @@ type analyzer struct {
 	observations []Observation
 	storedNames  []warehouse.Name
 
+	readsStream  bool
 	lastCTE      int
 	depth, parts int
 	sizes        map[expr.Expr]int

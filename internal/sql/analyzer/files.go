@@ -31,11 +31,11 @@ func (a *analyzer) files(files *ast.Files, name string) relation {
 
 // open gives every mention of the same files one Table, which is how the optimizer recognizes them.
 func (a *analyzer) open(files *ast.Files) source.Table {
-	l := formats.Location{Format: formats.Name(files.Format), Paths: slices.Concat([]string{files.Path}, files.More), Options: files.Options, Schema: files.Schema}
+	l := formats.Location{Format: formats.Name(files.Format), Paths: slices.Concat([]string{files.Path}, files.More), Options: files.Options, Schema: files.Schema, Listed: files.Listed}
 	if files.InCatalog {
 		l.Table = &formats.Layout{Partitions: files.Partitions, Detached: files.Detached}
 	}
-	key := fmt.Sprintf("%q %q %q %v %v", l.Format, l.Paths, l.Options, l.Schema, l.Table)
+	key := fmt.Sprintf("%q %q %q %v %v %p", l.Format, l.Paths, l.Options, l.Schema, l.Table, l.Listed)
 	if a.tables[key] == nil {
 		table, err := a.discover(l)
 		check(err, files.At)

@@ -142,6 +142,14 @@ func (a *analyzer) relation(r ast.Relation, around surroundings) relation {
 		return a.unpivot(r, around)
 	case *ast.Observed:
 		return a.observed(r, around)
+	case *ast.Stream:
+		return a.stream(r, around)
+	case *ast.Watermark:
+		return a.watermark(r, around)
+	case *ast.Duplicates:
+		return a.duplicates(r, around)
+	case *ast.Planned:
+		return a.planned(r)
 	case *ast.LetRelation:
 		return a.relation(r.Body, surroundings{views: a.options.Catalog, outer: around.outer, params: (&scope{analyzer: a, around: around}).params(r.Params)})
 	}

@@ -34,13 +34,16 @@ func (s *scope) sessionWindow(call *ast.Call) value {
 	bound := func(name string) types.Field { return types.Field{Name: name, Type: start.Type(), Nullable: true} }
 	column := s.ids.NewColumn(name, types.Struct(bound("start"), bound("end")), false)
 	s.addTimeWindow(timeWindow{end, column}, call.At, func(input plan.Node) plan.Node {
+		if input = plan.Where(input, expr.Test(expr.Less, start, end)); s.isStream(input, s.around) {
+			return &plan.Sessions{Input: input, Start: start, End: end, Column: column}
+		}
 		var others []expr.Expr
 		for _, key := range s.block.keys {
 			if !plan.Reads(key.Expr).Has(column.ID) {
 				others = append(others, key.Expr)
 			}
 		}
-		return s.sessions(plan.Where(input, expr.Test(expr.Less, start, end)), others, start, end, column, call.At)
+		return s.sessions(input, others, start, end, column, call.At)
 	})
 	return value{column.Ref(), name}
 }

@@ -3,6 +3,7 @@ package ast
 import (
 	"github.com/virga/virga/internal/data/sqlerr"
 	"github.com/virga/virga/internal/data/types"
+	"github.com/virga/virga/internal/store"
 )
 
 // Relation is anything that gives rows. Any relation can be the input of any other.
@@ -27,6 +28,8 @@ type Files struct {
 	More    []string          // further paths
 	Options map[string]string // with keys in lower case
 	Schema  []types.Field     // nil to infer it
+	// Listed, unless it is nil, has the only files to read, which lie at the one path.
+	Listed []store.File
 	// The rest is for a table of the catalog: its partition columns, and the partitions, as a=1/b=2, that do not count.
 	InCatalog  bool
 	Partitions []string

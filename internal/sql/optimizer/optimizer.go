@@ -63,6 +63,7 @@ func (o *optimizer) flatten() {
 	o.apply("pruneColumns", o.pruneColumns)
 	o.apply("inlineCTEs", o.inlineCTEs)
 	o.everywhere("mergeProjections", mergeProjections)
+	o.everywhere("groupWindowsByStart", o.groupWindowsByStart)
 	o.apply("dropSorts", dropSorts)
 	o.everywhere("dropDistinctUnderSemiJoin", dropDistinctUnderSemiJoin)
 	o.simplify()

@@ -120,6 +120,9 @@ func (c *copier) define(n Node, input renames) (Node, renames) {
 	case *Number:
 		names = input
 		return &Number{n.Input, n.Partition, fresh(n.Column)}, names
+	case *Sessions:
+		names = input
+		return &Sessions{n.Input, n.Start, n.End, fresh(n.Column)}, names
 	case *Join:
 		if n.Kind == Mark {
 			names = input

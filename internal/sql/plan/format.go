@@ -66,6 +66,8 @@ func describe(n Node) string {
 		return fmt.Sprintf("With %s @%d", n.Name, n.ID)
 	case *CTERef:
 		return fmt.Sprintf("CTERef @%d %s", n.ID, List(n.Columns))
+	case fmt.Stringer:
+		return n.String()
 	}
 	return fmt.Sprintf("%T", n)
 }

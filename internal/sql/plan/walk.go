@@ -102,6 +102,10 @@ func (m *exprMapper) node(n Node) Node {
 		return &Number{n.Input, m.one(n.Partition), n.Column}
 	case *Transform:
 		return &Transform{n.Input, Grouping{m.list(n.PartitionBy), mapSlice(n.OrderBy, m.sortKey), n.Anyhow, n.Long}, n.Code, m.list(n.Args), n.Columns}
+	case *Watermark:
+		return &Watermark{n.Input, m.one(n.Time), n.Delay}
+	case *Sessions:
+		return &Sessions{n.Input, m.one(n.Start), m.one(n.End), n.Column}
 	case *Sort:
 		return &Sort{n.Input, mapSlice(n.Keys, m.sortKey)}
 	}

@@ -95,8 +95,11 @@ func (t *translator) keyOf(keys []*pb.Expression) ast.Expr {
 }
 
 func (t *translator) groupMap(m *pb.GroupMap) ast.Relation {
+	if code, ok := bytes.CutPrefix(m.Func.GetScalarScalaUdf().GetPayload(), []byte(gofunc.Mark)); ok {
+		return t.withState(m, code)
+	}
 	if m.InitialInput != nil || m.StateSchema != nil || m.TransformWithStateInfo != nil {
-		fail(sqlerr.Unsupported.New("Functions with state are not supported."))
+		fail(sqlerr.Unsupported.New("Functions with state are supported in Go, and not in Python or Scala."))
 	}
 	grouped := transform(t.relation(m.Input), m.Func, t.keyOf(m.GroupingExpressions), wholeRow())
 	for _, key := range t.exprs(m.GroupingExpressions) {

@@ -90,8 +90,8 @@ func (t *translator) untagged(r *pb.Relation) ast.Relation {
 		return t.repartitionBy(r.RepartitionByExpression)
 	case *pb.Relation_Hint:
 		return t.hint(r.Hint)
-	case *pb.Relation_WithWatermark: // It has no bearing on a table that ends.
-		return t.relation(r.WithWatermark.Input)
+	case *pb.Relation_WithWatermark:
+		return t.watermark(r.WithWatermark)
 	case *pb.Relation_CollectMetrics:
 		return &ast.Observed{Input: t.relation(r.CollectMetrics.Input), Name: r.CollectMetrics.Name, Metrics: t.exprs(r.CollectMetrics.Metrics)}
 
@@ -144,9 +144,9 @@ func (t *translator) untagged(r *pb.Relation) ast.Relation {
 
 	case *pb.Relation_ShowString:
 		s := r.ShowString
-		return t.rendered(s.Input, "show_string", s.NumRows, s.Truncate, func(g *grid) string { return g.text(s.Vertical) })
+		return t.rendered(t.relation(s.Input), "show_string", s.NumRows, s.Truncate, func(g *grid) string { return g.text(s.Vertical) })
 	case *pb.Relation_HtmlString:
-		return t.rendered(r.HtmlString.Input, "html_string", r.HtmlString.NumRows, r.HtmlString.Truncate, (*grid).html)
+		return t.rendered(t.relation(r.HtmlString.Input), "html_string", r.HtmlString.NumRows, r.HtmlString.Truncate, (*grid).html)
 	}
 	panic(failure{Unsupported(r)})
 }

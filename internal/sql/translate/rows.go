@@ -27,13 +27,11 @@ func (t *translator) tail(r *pb.Tail) ast.Relation {
 }
 
 func (t *translator) deduplicate(d *pb.Deduplicate) ast.Relation {
-	if d.GetWithinWatermark() {
-		fail(sqlerr.Unsupported.New("dropDuplicatesWithinWatermark is not supported on a table that ends."))
-	}
+	rows := &ast.Duplicates{Input: t.relation(d.Input), WithinWatermark: d.GetWithinWatermark()}
 	if d.GetAllColumnsAsKeys() {
-		return &ast.Select{From: t.relation(d.Input), Distinct: true, Deduplicates: true, Items: []ast.Expr{&ast.Star{}}}
+		return &ast.Select{From: rows, Distinct: true, Deduplicates: true, Items: []ast.Expr{&ast.Star{}}}
 	}
-	return derived(t.relation(d.Input), func(input *ast.Analyzed) ast.Relation {
+	return derived(rows, func(input *ast.Analyzed) ast.Relation {
 		if len(d.ColumnNames) == 0 {
 			return &ast.Limit{Input: input, Count: ast.Number(int32(1))}
 		}

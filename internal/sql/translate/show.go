@@ -11,7 +11,6 @@ import (
 	"github.com/virga/virga/internal/data/text"
 	"github.com/virga/virga/internal/data/types"
 	"github.com/virga/virga/internal/sql/ast"
-	pb "github.com/virga/virga/sparkpb"
 )
 
 // grid is the first rows of a DataFrame, as show lays them out.
@@ -21,9 +20,9 @@ type grid struct {
 	hasMore   bool
 }
 
-func (t *translator) rendered(input *pb.Relation, name string, limit, width int32, render func(*grid) string) ast.Relation {
+func (t *translator) rendered(input ast.Relation, name string, limit, width int32, render func(*grid) string) ast.Relation {
 	limit = min(max(limit, 0), math.MaxInt32-1)
-	first := &ast.Limit{Input: t.relation(input), Count: ast.Number(limit + 1)}
+	first := &ast.Limit{Input: input, Count: ast.Number(limit + 1)}
 	return derived(&ast.Select{}, func(here *ast.Analyzed) ast.Relation {
 		columns, rows, err := here.Collect(first)
 		g := &grid{truncated: width > 0, hasMore: len(must(rows, err)) > int(limit)}
@@ -37,6 +36,11 @@ func (t *translator) rendered(input *pb.Relation, name string, limit, width int3
 		}
 		return Table([]types.Field{{Name: name, Type: types.String}}, []any{render(g)})
 	})
+}
+
+// Shown returns a relation of one value: the first rows of another, as show prints them.
+func Shown(session Session, rows ast.Relation, limit, width int32) ast.Relation {
+	return newTranslator(session).rendered(rows, "show_string", limit, width, func(g *grid) string { return g.text(false) })
 }
 
 var escapes = strings.NewReplacer("\n", `\n`, "\r", `\r`, "\t", `\t`, "\f", `\f`, "\b", `\b`, "\v", `\v`, "\a", `\a`)

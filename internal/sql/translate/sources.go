@@ -19,7 +19,7 @@ import (
 
 func (t *translator) read(r *pb.Read) ast.Relation {
 	if r.IsStreaming {
-		fail(sqlerr.Unsupported.New("Streaming is not supported."))
+		return &ast.Stream{Of: t.read(&pb.Read{ReadType: r.ReadType})}
 	}
 	if table := r.GetNamedTable(); table != nil {
 		return &ast.Table{Name: must(parser.Name(table.UnparsedIdentifier)).Parts, Options: lowerKeys(table.Options)}

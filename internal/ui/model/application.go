@@ -53,6 +53,7 @@ type Application struct {
 	// Jobs and Workers are those that are kept, the oldest first.
 	Jobs    []*Job
 	Workers []*Worker
+	Streams []*Stream
 	// Driver is one of Workers too, on a local master.
 	Driver *Worker
 
@@ -111,6 +112,8 @@ func (a *Application) Apply(e eventlog.Entry) {
 		a.name(body)
 	case scheduler.Released:
 		delete(a.names, body.Set)
+	case eventlog.StreamStarted, eventlog.StreamProgressed, eventlog.StreamEnded:
+		a.applyToStream(e)
 	case eventlog.Closing:
 		a.isClosing = true
 	case bill.Bill:
@@ -135,6 +138,11 @@ func (a *Application) Abandon() {
 	for _, j := range a.Jobs {
 		if j.Status == Running {
 			a.settle(j, a.Now, Unfinished)
+		}
+	}
+	for _, s := range a.Streams {
+		if s.Status == Running {
+			s.Status, s.To = Unfinished, a.Now
 		}
 	}
 	a.Status = Unfinished

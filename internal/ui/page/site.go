@@ -42,7 +42,7 @@ type content struct {
 }
 
 var tabs = []struct{ name, path string }{
-	{"Jobs", ""}, {"Stages", "/stages"}, {"Timeline", "/timeline"}, {"Workers", "/workers"}, {"Storage", "/storage"}, {"Settings", "/settings"},
+	{"Jobs", ""}, {"Stages", "/stages"}, {"Streams", "/streams"}, {"Timeline", "/timeline"}, {"Workers", "/workers"}, {"Storage", "/storage"}, {"Settings", "/settings"},
 }
 
 // AddTo adds the site's routes.
@@ -68,6 +68,8 @@ func (s Site) AddTo(mux *http.ServeMux) {
 	add("Jobs", "/jobs/{id}", view.job)
 	add("Stages", "/stages", view.stages)
 	add("Stages", "/stages/{id}", view.stage)
+	add("Streams", "/streams", view.streams)
+	add("Streams", "/streams/{run}", view.stream)
 	add("Timeline", "/timeline", view.timelinePage)
 	add("Workers", "/workers", view.workers)
 	add("Workers", "/workers/{id}", view.worker)
@@ -147,6 +149,9 @@ func document(title string, isLive bool, bar, body g.Node) g.Node {
 func (v view) frame(current string, c content) g.Node {
 	var links g.Group
 	for _, tab := range tabs {
+		if tab.name == "Streams" && len(v.Streams) == 0 {
+			continue
+		}
 		links = append(links, h.A(h.Href(v.path(tab.path)), g.If(tab.name == current, h.Aria("current", "page")), g.Text(tab.name)))
 	}
 	var notice g.Node

@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 
 HOME = Path(__file__).parent
 HEAD = struct.Struct("<cI")  # a message's kind and length
-SET_UP, COMPUTE, PART, LAST_PART = b"S", b"C", b"P", b"L"
+SET_UP, COMPUTE, PART, LAST_PART, CALL_BACK = b"S", b"C", b"P", b"L", b"B"
 ROWS, DONE, RAISED = b"R", b"D", b"E"
 
 
@@ -67,7 +67,17 @@ def site_of(setup: bytes) -> Any:
     return Site(json.loads(setup))
 
 
+def call_back(setup: bytes, request: dict[str, Any]) -> None:
+    from virga_streams import session_at
+
+    rows = session_at(request["url"])._create_remote_dataframe(request["relation"])
+    site_of(setup).function(rows, request["batch"])
+
+
 def answer(channel: Channel, setup: bytes, kind: bytes, body: bytes) -> None:
+    if kind == CALL_BACK:
+        call_back(setup, json.loads(body))
+        return
     site = site_of(setup)
     import virga_groups
     import virga_scalars

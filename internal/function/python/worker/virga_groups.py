@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import pyarrow as pa
+import virga_streams
 import virga_tables
 from virga_convert import from_arrow, from_pandas, to_pandas, to_series
 from virga_site import Kind, Site
@@ -14,6 +15,8 @@ def transform(site: Site, batches: Iterator[Any]) -> Iterator[Any]:
     """Yields arrays of structs."""
     if site.definition["table"]:
         return virga_tables.rows(site, batches, site.result)
+    if site.kind == Kind.FOR_EACH:
+        return virga_streams.for_each(site, batches)
     if site.kind in (Kind.MAP_PANDAS, Kind.MAP_ARROW):
         frames = site.function(frame_of(site, part.column(0), 0) for batch in batches for part in site.slices(batch))
     else:

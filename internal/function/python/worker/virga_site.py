@@ -16,9 +16,9 @@ from pyspark.sql.pandas.types import to_arrow_type
 
 
 class Kind(enum.IntEnum):
-    """PySpark's numbers for how a function takes and gives its values, and one of virga's."""
+    """PySpark's numbers for how a function takes and gives its values, and some of virga's."""
 
-    ANALYZES = -1
+    ANALYZES, FOR_EACH, FOR_EACH_BATCH = -1, -2, -3
     PLAIN, PLAIN_BY_ARROW = 100, 101
     PANDAS, PANDAS_ITERATOR, AGGREGATE_PANDAS = 200, 204, 202
     ARROW, ARROW_ITERATOR, AGGREGATE_ARROW = 250, 251, 252

@@ -1,0 +1,167 @@
+package stream_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/virga/virga"
+)
+
+var update = flag.Bool("update", false, "write the sample of this version's checkpoint")
+
+func totals(s *virga.Session, folder, length string) virga.DataFrame {
+	return events(s, folder).GroupBy(virga.Expr("window(ts, '"+length+"')")).Agg(virga.Expr("sum(n) AS n")).Select(virga.Expr("minute(window.start) AS minute"), "n")
+}
+
+func TestAnotherQuerysCheckpointIsRefused(t *testing.T) {
+	ctx, s, in, out, checkpoint := t.Context(), session(t, "local"), t.TempDir(), t.TempDir(), t.TempDir()
+	drop(in, at("ann", 1, 2))
+	write := func(rows virga.DataFrame, out string) error {
+		_, err := drain(ctx, rows.WriteStream("json").Checkpoint(checkpoint), out)
+		return err
+	}
+	check(write(totals(s, in, "5 minutes"), out))
+	failsWith(t, write(totals(s, t.TempDir(), "5 minutes"), out), "belongs to another query", "that one reads FileStreamSource["+in)
+	failsWith(t, write(totals(s, in, "6 minutes"), out), "in windows of [5m0s", "in windows of [6m0s")
+	failsWith(t, write(events(s, in), out), "and of this one none")
+	failsWith(t, write(totals(s, in, "5 minutes"), t.TempDir()), "that one writes to FileSink["+out)
+	check(write(totals(s, in, "5 minutes").Where(virga.Expr("n > 0")), out))
+
+	checkpoint = t.TempDir()
+	check(os.WriteFile(filepath.Join(checkpoint, "metadata"), []byte(`{"id":"0"}`), 0o600))
+	failsWith(t, write(events(s, in), out), "is Apache Spark's")
+}
+
+func TestOneRunAtATime(t *testing.T) {
+	ctx, s, in, out, checkpoint := t.Context(), session(t, "local"), t.TempDir(), t.TempDir(), t.TempDir()
+	w := events(s, in).Select("n").WriteStream("json").Checkpoint(checkpoint)
+	first := must(w.Start(ctx, out))
+	_, err := w.Start(ctx, out)
+	failsWith(t, err, "is in use by the run "+first.RunID)
+
+	// A run that has lost its lease, as a frozen one does, can commit nothing more.
+	check(os.Remove(filepath.Join(checkpoint, "lease")))
+	second := must(w.Start(ctx, out))
+	drop(in, at("ann", 1, 7))
+	failsWith(t, first.Wait(ctx), "another run has written to it")
+	check(second.CatchUp(ctx))
+	equal(t, lines(ctx, s.Read("json").Load(out)), `{"n":7}`)
+	if first.ID != second.ID || first.RunID == second.RunID {
+		t.Errorf("the runs are %v and %v", first, second)
+	}
+}
+
+// Removing the log's last entries gives what a crash before each of them leaves, at worst: the sink's files may be there.
+func TestABatchThatWasNotCommittedIsWrittenOnce(t *testing.T) {
+	for _, hasFiles := range []bool{true, false} {
+		ctx, s, in, out, checkpoint := t.Context(), session(t, "local"), t.TempDir(), t.TempDir(), t.TempDir()
+		w := events(s, in).Select("n").WriteStream("json").Checkpoint(checkpoint)
+		drop(in, at("ann", 1, 1))
+		must(drain(ctx, w, out))
+		entries := must(filepath.Glob(filepath.Join(checkpoint, "log", "*")))
+		check(os.RemoveAll(entries[len(entries)-1]))
+		if !hasFiles {
+			check(os.RemoveAll(out))
+		}
+		drop(in, at("ann", 2, 2))
+		reports := must(drain(ctx, w, out))
+		equal(t, lines(ctx, s.Read("json").Load(out)), `{"n":1}`, `{"n":2}`)
+		if len(reports) != 2 || reports[0].Batch != 0 || reports[0].InputRows != 1 || !reports[1].Watermark.Equal(start.Add(-9*time.Minute)) {
+			t.Errorf("got %+v", reports)
+		}
+	}
+}
+
+func TestAFailedBatchRunsAgainWithTheSameRows(t *testing.T) {
+	ctx, s, in, checkpoint := t.Context(), session(t, "local"), t.TempDir(), t.TempDir()
+	var seen []string
+	w := events(s, in).Distinct("n").Select("n").ForEachBatch(func(ctx context.Context, rows virga.DataFrame, batch int64) error {
+		if seen = append(seen, fmt.Sprint(batch, lines(ctx, rows))); len(seen) == 1 {
+			return errors.New("the sink is away")
+		}
+		return nil
+	}).Checkpoint(checkpoint)
+	drop(in, at("ann", 1, 1))
+	_, err := drain(ctx, w, "")
+	failsWith(t, err, "STREAM_FAILED", "the sink is away")
+	drop(in, at("bob", 1, 1), at("bob", 1, 2))
+	must(drain(ctx, w, ""))
+	equal(t, seen, `0 [{"n":1}]`, `0 [{"n":1}]`, `1 [{"n":2}]`)
+}
+
+func TestTheCheckpointStaysSmall(t *testing.T) {
+	const batches = 130
+	ctx, s, in, checkpoint := t.Context(), session(t, "local"), t.TempDir(), t.TempDir()
+	w := events(s, in).GroupBy("user").Count().WriteStream("memory").Name("counts").Mode(virga.AllRows).Checkpoint(checkpoint)
+	q := must(w.Start(ctx, ""))
+	for range batches {
+		drop(in, at("ann", 1, 1))
+		check(q.CatchUp(ctx))
+	}
+	check(q.Stop(ctx))
+	if entries, files := must(os.ReadDir(filepath.Join(checkpoint, "log"))), must(os.ReadDir(filepath.Join(checkpoint, "state"))); len(entries) > 110 || len(files) != 1 {
+		t.Errorf("it has %d entries and %d files of state", len(entries), len(files))
+	}
+	drop(in, at("ann", 1, 1))
+	must(drain(ctx, w, ""))
+	equal(t, lines(ctx, s.Table("counts")), fmt.Sprintf(`{"user":"ann","count":%d}`, batches+1))
+}
+
+func TestDamageIsReported(t *testing.T) {
+	for _, c := range []struct{ files, old, new, want string }{
+		{"log/*2/record", `"batch":0`, `"batch":8`, "it is damaged"},
+		{"log/*2/record", `"version":1`, `"version":9`, "needs a later virga"},
+		{"state/*", "ann", "eve", "state is damaged"},
+	} {
+		ctx, s, in, checkpoint := t.Context(), session(t, "local"), t.TempDir(), t.TempDir()
+		w := events(s, in).GroupBy("user").Count().WriteStream("noop").Mode(virga.ChangedRows).Checkpoint(checkpoint)
+		drop(in, at("ann", 1, 1))
+		must(drain(ctx, w, ""))
+		file := must(filepath.Glob(filepath.Join(checkpoint, c.files)))[0]
+		check(os.WriteFile(file, bytes.Replace(must(os.ReadFile(file)), []byte(c.old), []byte(c.new), 1), 0o600))
+		drop(in, at("ann", 1, 1))
+		_, err := drain(ctx, w, "")
+		failsWith(t, err, c.want, file[:len(file)-len("/record")])
+	}
+}
+
+// Each sample has had two batches. Whatever version wrote it, the next ones must give what they would without a restart.
+func TestStoredCheckpointsGoOn(t *testing.T) {
+	ctx, s := t.Context(), session(t, "local")
+	run := func(checkpoint string, batches int) (last []string) {
+		for _, view := range []string{"a", "b"} {
+			numbers := s.ReadStream("rate-micro-batch").Option("rowsPerBatch", 6).Option("advanceMillisPerBatch", 60_000).Option("startTimestamp", 60_000).Load()
+			rows := numbers.Select(virga.Expr("repeat(CAST(value % 2 AS STRING), 20) AS user"), virga.Expr("timestamp AS ts"), virga.Expr("CAST(value AS INT) AS n"))
+			check(rows.WithWatermark("ts", 0).DistinctWithinWatermark("n").CreateView(ctx, view))
+		}
+		query := must(s.SQL(ctx, `SELECT window, user, `+calls+`, first(n) AS first, sum(n / 2) AS halves, sort_array(collect_set(n)) AS set, round(corr(n, n * n), 6) AS alike
+			FROM (SELECT a.* FROM a LEFT JOIN b ON a.n = b.n AND a.ts = b.ts) GROUP BY window(ts, '5 minutes'), user`))
+		for range batches {
+			must(drain(ctx, query.Drop("first").ForEachBatch(func(ctx context.Context, rows virga.DataFrame, _ int64) error {
+				last = append(last, lines(ctx, rows)...)
+				return nil
+			}).Checkpoint(checkpoint), ""))
+		}
+		return last
+	}
+	if *update {
+		check(os.RemoveAll("testdata/version-1"))
+		run("testdata/version-1", 2)
+	}
+	want := run(t.TempDir(), 5)
+	for _, sample := range must(filepath.Glob("testdata/version-*")) {
+		copied := t.TempDir()
+		check(os.CopyFS(copied, os.DirFS(sample)))
+		equal(t, run(copied, 3), want...)
+	}
+	if len(want) != 2 {
+		t.Errorf("got %q", want)
+	}
+}
