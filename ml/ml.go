@@ -9,6 +9,7 @@
 //
 // A stage is a struct whose fields are the params of Spark's class of that name. A field that has its zero value leaves
 // the param at Spark's default. Where zero is a value that the default is not, the field is a pointer, as in WithStd: new(false).
+// The columns of a predictor or an evaluator are by default features, label, prediction, rawPrediction and probability.
 package ml
 
 import (
@@ -56,8 +57,11 @@ func Fit(ctx context.Context, stage Stage, rows virga.DataFrame) (*Model, error)
 	}
 	name, kind := stage.class()
 	operator, params, err := operatorOf(name, kind, stage)
-	if err != nil || kind == transformer {
-		return &Model{session: session, name: name, uid: operator.Uid, params: params}, err
+	if err != nil {
+		return nil, err
+	}
+	if kind == transformer {
+		return &Model{session: session, name: name, uid: operator.Uid, params: params}, nil
 	}
 	fit := &pb.MlCommand_Fit{Estimator: operator, Params: params, Dataset: input}
 	result, err := run(ctx, session, &pb.MlCommand{Command: &pb.MlCommand_Fit_{Fit: fit}})

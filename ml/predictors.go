@@ -1,7 +1,5 @@
 package ml
 
-// The columns of a predictor are by default features, label, prediction, rawPrediction and probability, and it has no weights.
-
 // LinearRegression fits a line by least squares or by Huber's loss.
 type LinearRegression struct {
 	FeaturesCol, LabelCol, WeightCol, PredictionCol string

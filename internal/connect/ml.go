@@ -48,7 +48,7 @@ func (c call) learningResult(command *pb.MlCommand) (*pb.MlCommandResult, error)
 		c.learned.Clear()
 		return c.resultOf(len(ids), nil)
 	case *pb.MlCommand_GetCacheInfo_:
-		return c.resultOf(c.describeModels())
+		return c.resultOf(c.describeModels(), nil)
 	case *pb.MlCommand_CreateSummary_: // A model stays in memory with its summary, so there is none to make again.
 		_, err := c.model(kind.CreateSummary.ModelRef, nil)
 		return &pb.MlCommandResult{}, err
@@ -207,12 +207,12 @@ func (s *Session) deleteModels(command *pb.MlCommand_Delete) *pb.MlCommandResult
 	return resultWith(infoOf(deleted...))
 }
 
-func (s *Session) describeModels() (any, error) {
+func (s *Session) describeModels() []string {
 	descriptions := []string{}
 	for _, id := range s.learnedIDs() {
 		if model, err := s.model(&pb.ObjectRef{Id: id}, nil); err == nil {
 			descriptions = append(descriptions, fmt.Sprintf(`{"id":%q,"class":%q}`, id, ml.Package+model.Class.Name))
 		}
 	}
-	return descriptions, nil
+	return descriptions
 }
