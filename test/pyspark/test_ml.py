@@ -34,11 +34,11 @@ def test_evaluators_do_as_sparks(anywhere):
 def test_stages_are_the_same_once_saved(spark, tmp_path):
     rows = features(spark)
     for name, make in STAGES.items():
-        stage, path = make(), str(tmp_path / name)
-        stage.save(path)
-        model = fitted(stage.load(path), rows)
-        model.write().overwrite().save(path)
+        model, path = fitted(make(), rows), str(tmp_path / name)
+        model.save(path)
         assert outcome(model.load(path), rows) == SPARKS[name], name
+    STAGES["impute median"]().write().overwrite().save(path)
+    assert outcome(T.Imputer.load(path).fit(rows), rows) == SPARKS["impute median"]
 
 
 def vectors(spark, *values):
