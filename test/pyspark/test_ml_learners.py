@@ -9,7 +9,7 @@ from operator import attrgetter
 from pathlib import Path
 
 import pytest
-from pyspark.errors import AnalysisException, IllegalArgumentException, PySparkException
+from pyspark.errors import AnalysisException, IllegalArgumentException
 from pyspark.ml.classification import (
     DecisionTreeClassifier,
     GBTClassifier,
@@ -105,6 +105,11 @@ CASES = {
         f"{TREE} toDebugString",
     ),
     "forest": (lambda: RandomForestClassifier(leafCol="leaf", **SUBSETS), f"{TREE} totalNumNodes summary.areaUnderROC"),
+    "subsets": (
+        lambda: RandomForestClassifier(featuresCol="kinds", maxDepth=3, minInstancesPerNode=20),
+        f"{TREE} totalNumNodes",
+    ),
+    "few subsets": (lambda: RandomForestRegressor(labelCol="y", numTrees=3, maxDepth=3), TREE),
     "regression forest": (
         lambda: RandomForestRegressor(labelCol="y", bootstrap=False, subsamplingRate=0.6, **SUBSETS),
         TREE,
@@ -233,7 +238,7 @@ def test_refusals(spark):
         "`y`. An id must be a whole number": ALS(userCol="y"),
         "no other level is supported": ALS(finalStorageLevel="DISK_ONLY"),
     }.items():
-        with pytest.raises(PySparkException, match=message):
+        with pytest.raises(IllegalArgumentException, match=message):
             estimator.fit(df.selectExpr("*", "0 AS zero"))
     with pytest.raises(AnalysisException, match="`lowerBoundsOnCoefficients` of LogisticRegression is not supported"):
         LogisticRegression(lowerBoundsOnCoefficients=Matrices.dense(1, 3, [0, 0, 0])).fit(df)

@@ -3,9 +3,9 @@ package tree
 import (
 	"context"
 	"math"
-	"math/rand/v2"
 	"slices"
 
+	"github.com/virga/virga/internal/function/draw"
 	"github.com/virga/virga/internal/ml/dataset"
 	"github.com/virga/virga/internal/rdd"
 	"github.com/virga/virga/internal/ship"
@@ -73,10 +73,8 @@ func Forest(ctx context.Context, set *dataset.Set, o Options) (trees []Tree, _ e
 
 // shoot is a node of a tree that is growing.
 type shoot struct {
-	tree int
-	// place is 1 for a root. The children of a node have twice its place, and one more.
-	place               uint32
-	depth               int
+	tree, depth         int
+	seed                int64 // of the features that it may choose among
 	stats               []float64
 	parent, left, right *shoot
 	test                test
@@ -86,24 +84,20 @@ type shoot struct {
 	open     int32
 }
 
-// grow returns the roots of trees that have been grown and pruned.
+// grow returns the roots of trees that have been grown, level by level, and pruned.
 func (g *grower) grow(ctx context.Context, runs *rdd.Data[binned], trees int, seed int64) ([]*shoot, error) {
-	roots := make([]*shoot, trees)
+	roots, seeds := make([]*shoot, trees), draw.NewJava(seed)
 	for i := range roots {
-		roots[i] = &shoot{tree: i, place: 1, stats: make([]float64, g.rules.Measure.width())}
+		roots[i] = &shoot{tree: i, stats: make([]float64, g.rules.Measure.width())}
 	}
-	for waiting := slices.Clone(roots); len(waiting) > 0; {
-		r := g.plan(roots, waiting, seed)
-		histograms := rdd.Exchange(rdd.MapPartitions(runs, ship.Bind(r, round.counter)), min(g.set.Parts, len(r.Choices)))
-		verdicts, err := rdd.Collect(ctx, rdd.MapPartitions(histograms, ship.Bind(r, round.judge)))
-		if err != nil {
+	level := slices.Clone(roots)
+	for slices.Reverse(level); len(level) > 0; level = g.nextLevel(level) {
+		for _, s := range level {
+			s.seed = seeds.Long()
+		}
+		if err := g.splitAll(ctx, runs, roots, level); err != nil {
 			return nil, err
 		}
-		slices.SortFunc(verdicts, func(a, b verdict) int { return a.Open - b.Open })
-		for _, v := range verdicts {
-			waiting = append(waiting, g.split(waiting[v.Open], v)...)
-		}
-		waiting = waiting[len(r.Choices):]
 	}
 	for _, root := range roots {
 		g.prune(root)
@@ -111,11 +105,27 @@ func (g *grower) grow(ctx context.Context, runs *rdd.Data[binned], trees int, se
 	return roots, nil
 }
 
+func (g *grower) splitAll(ctx context.Context, runs *rdd.Data[binned], roots, waiting []*shoot) error {
+	for len(waiting) > 0 {
+		r := g.plan(roots, waiting)
+		histograms := rdd.Exchange(rdd.MapPartitions(runs, ship.Bind(r, round.counter)), min(g.set.Parts, len(r.Choices)))
+		verdicts, err := rdd.Collect(ctx, rdd.MapPartitions(histograms, ship.Bind(r, round.judge)))
+		if err != nil {
+			return err
+		}
+		for _, v := range verdicts {
+			waiting[v.Open].split(v)
+		}
+		waiting = waiting[len(r.Choices):]
+	}
+	return nil
+}
+
 // plan opens as many of the first waiting nodes as there is memory for.
-func (g *grower) plan(roots, waiting []*shoot, seed int64) round {
+func (g *grower) plan(roots, waiting []*shoot) round {
 	r, bytes := round{Rules: g.shared}, int64(0)
 	for i, s := range waiting {
-		columns := g.choices(s, seed)
+		columns := g.choices(s.seed)
 		if bytes += 8 * int64(g.rules.size(columns)); bytes > g.MaxMemory && i > 0 {
 			break
 		}
@@ -132,21 +142,6 @@ func (g *grower) plan(roots, waiting []*shoot, seed int64) round {
 	return r
 }
 
-// choices draws a node's features by its place alone, so the order in which nodes are opened changes nothing.
-func (g *grower) choices(s *shoot, seed int64) (columns []int32) {
-	if g.MaxDepth == 0 {
-		return nil
-	}
-	random := rand.New(rand.NewPCG(uint64(seed), uint64(s.tree)<<32|uint64(s.place)))
-	// Each column is taken with the chance that its feature is among those that are still to be drawn.
-	for c, wanted := 0, g.FeaturesPerNode; c < len(g.rules.Columns) && wanted > 0; c++ {
-		if random.IntN(g.set.Features-c) < wanted {
-			columns, wanted = append(columns, int32(c)), wanted-1
-		}
-	}
-	return columns
-}
-
 // trace adds to a route all nodes beneath s, or else the wanted ones, which it unmarks. It returns the place of s, or 0.
 func (g *grower) trace(way *route, s *shoot, all bool) int32 {
 	if s == nil || !all && !s.isWanted {
@@ -159,21 +154,17 @@ func (g *grower) trace(way *route, s *shoot, all bool) int32 {
 	return at
 }
 
-// split carries a verdict out, and returns the children that may be split in turn.
-func (g *grower) split(s *shoot, v verdict) (open []*shoot) {
-	if s.stats = v.Total; v.Gain <= 0 {
-		return nil
+func (s *shoot) split(v verdict) {
+	if s.stats = v.Total; v.Gain > 0 {
+		s.test, s.gain = v.Test, v.Gain
+		s.left = &shoot{tree: s.tree, depth: s.depth + 1, stats: v.Left, parent: s}
+		s.right = &shoot{tree: s.tree, depth: s.depth + 1, stats: v.Right, parent: s}
 	}
-	s.test, s.gain = v.Test, v.Gain
-	child := func(side uint32, stats []float64) *shoot {
-		c := &shoot{tree: s.tree, place: 2*s.place + side, depth: s.depth + 1, stats: stats, parent: s}
-		if c.depth < g.MaxDepth && math.Abs(g.rules.Measure.impurity(stats)) >= 0x1p-52 {
-			open = append(open, c)
-		}
-		return c
-	}
-	s.left, s.right = child(0, v.Left), child(1, v.Right)
-	return open
+}
+
+// isOpen reports whether a child may be split in turn.
+func (g *grower) isOpen(s *shoot) bool {
+	return s.depth < g.MaxDepth && math.Abs(g.rules.Measure.impurity(s.stats)) >= 0x1p-52
 }
 
 // prune joins leaves that predict the same.
