@@ -12,9 +12,11 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"os"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/virga/virga/internal/cluster/zookeeper"
@@ -38,12 +40,14 @@ type api struct {
 	zooKeeper zookeeper.Address
 
 	protocol          string
-	transport         *http.Transport
+	dialer            net.Dialer
+	transport         http.Transport
 	principal, secret string
 }
 
 func newAPI(master string, values conf.Values) (a *api, err error) {
-	a = &api{protocol: "http", transport: &http.Transport{}, principal: principal.In(values), secret: secret.In(values)}
+	a = &api{protocol: "http", principal: principal.In(values), secret: secret.In(values)}
+	a.transport.DialContext = a.dialer.DialContext
 	rest := strings.TrimSuffix(strings.TrimPrefix(master, scheme+"://"), "/")
 	if servers, ok := strings.CutPrefix(rest, "zk://"); ok {
 		a.zooKeeper, err = zookeeper.ParseAddress(servers)
@@ -70,8 +74,19 @@ func newAPI(master string, values conf.Values) (a *api, err error) {
 			return nil, fmt.Errorf("cannot use %s: %w", authority.Name, cmp.Or(err, errors.New(path+" holds no PEM certificate")))
 		}
 		a.protocol, a.transport.TLSClientConfig = "https", &tls.Config{RootCAs: trusted}
+	} else if !isTrusted.In(values) {
+		a.dialer.Control = onlyLoopback
 	}
 	return a, nil
+}
+
+// onlyLoopback sees each address before it is dialled, so no name, redirect or new leader takes a secret off this machine.
+func onlyLoopback(_, address string, _ syscall.RawConn) error {
+	if to, err := netip.ParseAddrPort(address); err == nil && to.Addr().IsLoopback() {
+		return nil
+	}
+	return fmt.Errorf("the application's secrets would cross the network unencrypted, and whoever reads them can run code as its workers. "+
+		"Set %s to use HTTPS, or %s=true if nobody can listen there", authority.Name, isTrusted.Name)
 }
 
 // refusal is a master's answer that has a status of failure.

@@ -94,8 +94,8 @@ func (f *fake) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		case password != f.password:
 			w.WriteHeader(http.StatusUnauthorized)
 		case r.URL.Path == "/api/v1" && kind == "GET_AGENTS" && !f.hasNoView:
-			agent := doc{"active": true, "agent_info": doc{"hostname": "agent", "resources": resourcesOf(agentResources, "")}}
-			_ = json.NewEncoder(w).Encode(doc{"type": kind, "get_agents": doc{"agents": []doc{agent, agent, {"active": false, "agent_info": agent["agent_info"]}}}})
+			agent := doc{"active": true, "agent_info": doc{"hostname": "agent"}, "total_resources": resourcesOf(agentResources, "")}
+			_ = json.NewEncoder(w).Encode(doc{"type": kind, "get_agents": doc{"agents": []doc{agent, agent, {"active": false, "total_resources": agent["total_resources"]}}}})
 		case r.URL.Path == "/api/v1/scheduler" && kind == "SUBSCRIBE":
 			if r.Header.Get("Mesos-Stream-Id") != "" || password != "" && user != call.text("subscribe.framework_info.principal") {
 				f.t.Error("SUBSCRIBE has a stream, or another principal")

@@ -85,9 +85,6 @@ func (m *manager) listen(leader string) (err error) {
 	if err != nil {
 		return err
 	}
-	if !net.ParseIP(toward).IsLoopback() && authority.In(values) == "" {
-		m.app.Warn(fmt.Sprintf("The application's secrets reach Mesos unencrypted, and whoever reads them can run code as its workers. Set %s to use TLS.", authority.Name))
-	}
 	m.host = cmp.Or(conf.DriverHost.In(values), toward)
 	address := net.JoinHostPort(cmp.Or(conf.DriverBindAddress.In(values), m.host), "0")
 	if m.courier, err = courier.Serve(m.app.Executable, address, m.host, conf.NetworkTimeout.In(values)); err != nil {

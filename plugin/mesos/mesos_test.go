@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -203,6 +204,35 @@ func TestRepeatsCallsThatAreLost(t *testing.T) {
 	expectError(t, <-lost, "TASK_LOST")
 	expectError(t, <-killed, "canceled")
 	f.await("the worker is gone", func() bool { return len(f.tasks)+len(f.drop) == 0 })
+}
+
+func TestAsksAgainForOffers(t *testing.T) {
+	m := &manager{tasks: []*task{{}}, isSuppressed: true}
+	got := fmt.Sprint(m.pending(), m.pending(), m.repeat(), m.pending())
+	if want := "[{REVIVE map[]}] [] [] [{REVIVE map[]}]"; got != want {
+		t.Errorf("got %s; want %s", got, want)
+	}
+}
+
+// TestSecretsStayOnThisMachine only asks the dialer's guard, and dials nothing.
+func TestSecretsStayOnThisMachine(t *testing.T) {
+	guard := must(newAPI("mesos://master", settings())).dialer.Control
+	for _, address := range []string{"192.0.2.1:5050", "[2001:db8::1]:5050"} {
+		expectError(t, guard("tcp", address, nil), "or virga.mesos.trustedNetwork=true")
+	}
+	if err := errors.Join(guard("tcp", "127.0.0.1:5050", nil), guard("tcp", "[::1]:5050", nil)); err != nil {
+		t.Error(err)
+	}
+	if must(newAPI("mesos://master", settings(isTrusted.Name, "true"))).dialer.Control != nil {
+		t.Error("a network that is trusted is guarded")
+	}
+
+	f, refused := startFake(t), errors.New("the guard says no")
+	a := must(newAPI(f.url(), settings()))
+	a.dialer.Control = func(string, string, syscall.RawConn) error { return refused }
+	if _, err := a.subscribe(t.Context(), frameworkInfo{}); !errors.Is(err, refused) {
+		t.Error("a call has passed the guard:", err)
+	}
 }
 
 func TestSizes(t *testing.T) {

@@ -17,12 +17,13 @@ var (
 	secret     = conf.Declare("spark.mesos.secret", "", conf.Text)
 	secretFile = conf.Declare("spark.mesos.secret.file", "", conf.Text)
 	authority  = conf.Declare("virga.mesos.authority", "", conf.Text)
+	isTrusted  = conf.Declare("virga.mesos.trustedNetwork", false, conf.Bool)
 	taskUser   = conf.Declare("virga.mesos.user", "", conf.Text)
 	home       = conf.Declare("spark.mesos.executor.home", "", conf.Text)
 	binaryURI  = conf.Declare("spark.executor.uri", "", conf.Text)
 	overhead   = conf.Declare("spark.mesos.executor.memoryOverhead", 0, conf.Int(0, 1<<30))
 
-	ownKeys = []string{role.Name, principal.Name, secret.Name, authority.Name, taskUser.Name, home.Name, binaryURI.Name, overhead.Name}
+	ownKeys = []string{role.Name, principal.Name, secret.Name, authority.Name, isTrusted.Name, taskUser.Name, home.Name, binaryURI.Name, overhead.Name}
 )
 
 func infoOf(app cluster.Application) (frameworkInfo, error) {

@@ -97,14 +97,15 @@ func (m *manager) agents(ctx context.Context, leader string) (all []amounts, _ e
 		Get struct {
 			Agents []struct {
 				Active bool
-				Info   struct{ Resources []resource } `json:"agent_info"`
+				// Those in agent_info name no role, and lack what has been reserved since the agent started.
+				Resources []resource `json:"total_resources"`
 			}
 		} `json:"get_agents"`
 	}
 	err := m.api.ask(ctx, leader, operatorPath, "", object{"type": "GET_AGENTS"}, &reply)
 	for _, agent := range reply.Get.Agents {
 		if agent.Active {
-			all = append(all, sum(slices.DeleteFunc(agent.Info.Resources, func(r resource) bool {
+			all = append(all, sum(slices.DeleteFunc(agent.Resources, func(r resource) bool {
 				// A role may use what is reserved for those above it.
 				return r.Role != "" && r.Role != "*" && !strings.HasPrefix(role.In(m.app.Conf)+"/", r.Role+"/")
 			})))

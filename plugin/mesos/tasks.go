@@ -45,17 +45,17 @@ func (m *manager) abandon(cause error) {
 // restate is for a new subscription, before which anything may have happened.
 func (m *manager) restate() []call {
 	for _, t := range m.tasks {
-		t.isAsked, t.isKnown = false, false
+		t.isKnown = false
 	}
 	m.isSuppressed = false
 	return m.repeat()
 }
 
-// repeat asks after the tasks of which there is no word, and has pending kill again.
+// repeat asks after the tasks of which there is no word, and has pending kill, and ask for offers, again.
 func (m *manager) repeat() []call {
 	var unknown []object
 	for _, t := range m.tasks {
-		if t.isKilled = false; t.isLaunched() && !t.isKnown {
+		if t.isAsked, t.isKilled = false, false; t.isLaunched() && !t.isKnown {
 			unknown = append(unknown, t.reference())
 		}
 	}
