@@ -145,9 +145,12 @@ func (m *manager) hold(ctx context.Context, first hold) (last cluster.Status, er
 	defer cancel()
 	detach := context.AfterFunc(ctx, cancel)
 	defer detach()
-	m.uploading.Lock() // Only the first needs to send it.
-	err = s.lend(streamCtx, m.binary)
-	m.uploading.Unlock()
+	// A new master ends the workers that nobody claims in time, so one that runs must not wait for an upload.
+	if !first.Resume {
+		m.uploading.Lock() // Only the first needs to send it.
+		err = s.lend(streamCtx, m.binary)
+		m.uploading.Unlock()
+	}
 	if err != nil {
 		return last, err
 	}

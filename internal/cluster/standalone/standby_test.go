@@ -49,6 +49,12 @@ func (c *candidate) workers() (running int) {
 	return running
 }
 
+func (c *candidate) storedFiles() int {
+	c.files.mu.Lock()
+	defer c.files.mu.Unlock()
+	return len(c.files.files)
+}
+
 func TestDeposedMasterIsNotObeyed(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
@@ -64,6 +70,14 @@ func TestDeposedMasterIsNotObeyed(t *testing.T) {
 
 	next.terms <- 2
 	eventually(t, "the new master has the worker, and the old one has no daemon", func() bool { return next.workers() == 1 && old.Overview().Hosts == nil })
+	eventually(t, "the application has claimed its worker", func() (isHeld bool) {
+		r, _ := next.current()
+		r.update(func() { isHeld = len(r.holders) == 1 })
+		return isHeld
+	})
+	if next.storedFiles() > 0 {
+		t.Error("the binary was sent again, for a worker that runs")
+	}
 	// The old one still says that it is active, and soon it is the only one that does.
 	client := must(Dial(f.url, conf.Values{Secret.Name: testSecret, conf.NetworkTimeout.Name: "1s"}))
 	defer client.Close()
@@ -120,11 +134,7 @@ func TestSupervisedDriverOutlivesItsMasterAndItsDaemon(t *testing.T) {
 	if now := must(client.Status(t.Context(), status.ID)); now.State != cluster.Running || !strings.Contains(now.Cause, "1 failure; the last time, its process ended with the exit code 3") {
 		t.Errorf("the new master says %+v", now)
 	}
-	eventually(t, "the new master has the files", func() bool {
-		next.files.mu.Lock()
-		defer next.files.mu.Unlock()
-		return len(next.files.files) == 2
-	})
+	eventually(t, "the new master has the files", func() bool { return next.storedFiles() == 2 })
 	stop()
 	f.startDaemon()
 	g, folder := f.greeting(), filepath.Dir(status.Output)

@@ -57,6 +57,9 @@ func (s *state) join(h host, processes []outcome) {
 	s.daemons = append(s.daemons, d)
 	for _, p := range processes {
 		r := s.recordOf(p.Claim)
+		if r.Supervised && r.program != nil && !r.stopping && p.Status.State == cluster.Killed {
+			continue // Only a second copy of it was stopped there.
+		}
 		if r.daemon != nil || r.Supervised && r.status.State == cluster.Finished { // A master that had not heard of this one has started another.
 			s.order(d, order{Stop: r.ID})
 			continue

@@ -183,3 +183,13 @@ func TestKilledDriverIsNotSupervised(t *testing.T) {
 	s.wait(time.Minute)
 	s.expect("d UNKNOWN, d LOST")
 }
+
+func TestStoppedCopyDoesNotEndASupervisedDriver(t *testing.T) {
+	s, d := newScript(t), driverClaim("d")
+	d.Supervised = true
+	s.arrive("b", outcome{d, cluster.Status{State: cluster.Running}, &program{}})
+	s.leave("b")
+	s.arrive("a", in(cluster.Killed, d))
+	s.wait(time.Minute)
+	s.expect("a starts d, d RUNNING, d UNKNOWN, d QUEUED, d RUNNING")
+}
