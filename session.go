@@ -105,6 +105,15 @@ func (s *Session) Set(ctx context.Context, key, value string) error {
 // Close ends the session's jobs and workers, and removes its checkpoints.
 func (s *Session) Close() error { return s.backend.Close() }
 
+// CloseWithError is [Session.Close] for a program that ends with an error, which may be nil.
+// A cluster that keeps a record of its applications, as YARN does, then has this one as failed, with that cause.
+func (s *Session) CloseWithError(cause error) error {
+	if s.local != nil {
+		s.local.Driver.RecordFailure(cause)
+	}
+	return s.Close()
+}
+
 // Parallelism returns the setting spark.default.parallelism, or else the number of the cluster's cores. On a server it is 1.
 func (s *Session) Parallelism() int {
 	if s.app == nil {

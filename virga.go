@@ -74,11 +74,9 @@ func runInSession(settings map[string]string, run func(context.Context, *Session
 		s.local.Driver.GovernProcess()
 		s.local.UI.Announce(os.Stderr)
 	}
-	defer func() { err = errors.Join(err, s.Close()) }()
-	if err = run(ctx, s); s.local != nil {
-		s.local.Driver.RecordFailure(err)
-	}
-	return err
+	err = errors.New("the program has panicked") // It stays if run never returns.
+	defer func() { err = errors.Join(err, s.CloseWithError(err)) }()
+	return run(ctx, s)
 }
 
 func programName() string { return filepath.Base(os.Args[0]) }

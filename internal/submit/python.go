@@ -96,6 +96,7 @@ func (r Request) serve(ctx context.Context) (url string, stop func(failure error
 	token := rand.Text()
 	s, err := server.Start(session, server.Options{Address: "127.0.0.1:0", Token: token})
 	if err != nil {
+		session.Driver.RecordFailure(err)
 		return "", nil, errors.Join(err, session.Close())
 	}
 	_, port, _ := net.SplitHostPort(s.Address)
