@@ -83,6 +83,14 @@ func TestIterateSurvivesLostWorkers(t *testing.T) {
 	holdsInAnyOrder(t, result, want)
 	equal(t, starts, 2)
 
+	// A query cannot run the loop again, and says what can.
+	frame := must(s.FromRDD(t.Context(), result))
+	killWorkers(t, s, 2)
+	_, err := frame.Collect(t.Context())
+	failsWith(t, err, "make the DataFrame from the RDD again")
+	equal(t, slices.Sorted(slices.Values(must(must(s.FromRDD(t.Context(), result)).Collect(t.Context())))), want)
+	equal(t, starts, 3)
+
 	// Here some partitions have left the job before the loss is found.
 	killWorkers(t, s, 2)
 	var streamed []int64
@@ -90,5 +98,5 @@ func TestIterateSurvivesLostWorkers(t *testing.T) {
 		streamed = append(streamed, must(n, err))
 	}
 	equal(t, slices.Sorted(slices.Values(streamed)), append([]int64{0, 1, 2, 3, 4, 5, 6, 7, 8}, want...))
-	equal(t, starts, 3)
+	equal(t, starts, 4)
 }
