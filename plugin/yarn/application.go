@@ -48,6 +48,7 @@ func (m *manager) submit(ctx context.Context, b blueprint) (_ *application, repo
 	if err != nil {
 		return nil, report, err
 	}
+	m.checkQueue(ctx, b.values)
 	if err := errors.Join(m.checkWorkers(largest), b.master.check(largest)); err != nil {
 		return nil, report, err
 	}
@@ -68,6 +69,15 @@ func (m *manager) submit(ctx context.Context, b blueprint) (_ *application, repo
 		return nil, report, err
 	}
 	return a, report, nil
+}
+
+// checkQueue speaks up before the upload. It cannot refuse: only a submission shows what the scheduler makes of a name.
+func (m *manager) checkQueue(ctx context.Context, values conf.Values) {
+	if name := values[queue.Name]; name != "" {
+		if isThere, err := m.client.HasQueue(ctx, name); err == nil && !isThere {
+			m.warn(fmt.Sprintf("YARN has no queue %q. Unless its scheduler makes one or picks another, it will refuse the application.", name))
+		}
+	}
 }
 
 func (a *application) handIn(ctx context.Context, b blueprint, files map[string]yarnapi.File) error {

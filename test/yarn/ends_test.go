@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -71,10 +72,16 @@ func TestQuickFailures(t *testing.T) {
 				"spark.hadoop.yarn.resourcemanager.ha.enabled", "false", "spark.hadoop.yarn.resourcemanager.address", closed,
 			},
 			"unknown queue: nowhere": {"spark.yarn.queue", "nowhere"},
-			"a worker and its overhead needs 33792 MiB and 1 core, but YARN allows at most 30720 MiB and 4 cores": {"spark.executor.memory", "30g"},
+			"a worker and its overhead needs 33792 MiB and 1 core, but YARN allows at most 30720 MiB and 4 cores": {
+				"spark.executor.memory", "30g", "spark.yarn.queue", "urgent",
+			},
 		} {
 			a, began := newApplication(t, settings...), time.Now()
-			a.submit("--deploy-mode", mode, self, "sum", a.folder).expect(1, want)
+			submit := a.submit("--deploy-mode", mode, self, "sum", a.folder)
+			submit.expect(1, want)
+			if said := read(submit.stderr); strings.Contains(said, "YARN has no queue") != slices.Contains(settings, "nowhere") {
+				t.Error("there must be a warning for an unknown queue, and for no other:", said)
+			}
 			t.Logf("%q took %v", want, time.Since(began).Round(time.Millisecond))
 			if left := a.leftovers(); len(left) > 0 {
 				t.Error("these are left:", left)

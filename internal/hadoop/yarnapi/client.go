@@ -24,6 +24,12 @@ func (c Client) NewApplication(ctx context.Context) (_ ApplicationID, largest Re
 	return applicationOf(response.Sub(1)), resourceOf(response.Sub(2)), err
 }
 
+// HasQueue reports whether the scheduler has a queue now. It may still take an application for another, by making it or by its rules of placement.
+func (c Client) HasQueue(ctx context.Context, name string) (bool, error) {
+	response, err := c.call(ctx, "getQueueInfo", pb.Text(1, name))
+	return len(response.Sub(1)) > 0, err
+}
+
 // Submission is an application, as it is handed in.
 type Submission struct {
 	ID                ApplicationID
