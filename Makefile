@@ -11,7 +11,7 @@ UV = .cache/uv/bin/uv
 # Packages are installed without bytecode, so what is imported must be allowed to keep its own.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: build demo test lint integration services soak bench bench-cluster bench-graph bench-connect bench-ml bench-stream bench-files bench-elastic bench-ui
+.PHONY: build demo test lint integration services soak bench bench-cluster bench-failover bench-graph bench-connect bench-ml bench-stream bench-files bench-elastic bench-ui
 
 build:
 	go build -o bin/virga ./cmd/virga
@@ -80,6 +80,9 @@ bench-cluster: .cache/venv/bench
 	.cache/venv/bench/bin/python -m bench.rdd
 	go run ./bench/recovery
 	go run ./bench/scheduler
+
+bench-failover: services
+	go test -vet=off -count=1 -v -tags integration ./test/faults -run StandbyMasters -unhurried
 
 bench-graph: .cache/venv/bench
 	.cache/venv/bench/bin/python -m bench.graph $(ARGS)

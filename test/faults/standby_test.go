@@ -49,24 +49,28 @@ func TestStandbyMasters(t *testing.T) {
 	first.expectLog("daemon joined", workers)
 	driver, held := b.holdAt("read", workers, j.with()...)
 
-	submitAfter := func(fault string, strike func()) (id string) {
+	submitAfter := func(fault string, strike func(), heir *process) (id string) {
 		began := time.Now()
 		strike()
-		id = strings.TrimSpace(b.submit("--deploy-mode=cluster", app, "sql", "-e", "SELECT 1").expectExit(0))
+		submit := b.submit("--deploy-mode=cluster", app, "sql", "-e", "SELECT 1")
+		heir.expectLog("elected", 1)
+		elected := time.Since(began)
+		id = strings.TrimSpace(submit.expectExit(0))
 		took := time.Since(began)
-		if t.Logf("a job was accepted %v after the master was %s", took, fault); *unhurried && took > sessionTimeout+5*time.Second {
-			t.Errorf("that is more than 5 s after the session's time-out of %v", sessionTimeout)
+		t.Logf("master %s, with a session of %v: another elected after %.1f s, a job accepted after %.1f s", fault, sessionTimeout, elected.Seconds(), took.Seconds())
+		if *unhurried && took > sessionTimeout+5*time.Second {
+			t.Error("that is more than 5 s after the session's time-out")
 		}
 		return id
 	}
-	submitted := []string{submitAfter("killed", first.kill)}
+	submitted := []string{submitAfter("killed", first.kill, second)}
 	second.expectLog("daemon joined", workers)
 	b.expectState(submitted[0], "RUNNING")
 	// A driver that its daemon is still fetching would go with the master.
 	second.expectLog("state=QUEUED", 1)
 
 	third := startMaster(hosts[0])
-	submitted = append(submitted, submitAfter("frozen", func() { check(second.Process.Signal(syscall.SIGSTOP)) }))
+	submitted = append(submitted, submitAfter("frozen", func() { check(second.Process.Signal(syscall.SIGSTOP)) }, third))
 	third.expectLog("daemon joined", workers)
 	third.expectLog("state=QUEUED", 2*workers)
 	before := second.stderr()
