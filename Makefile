@@ -44,8 +44,8 @@ integration: build services
 	.cache/venv/formats/bin/pytest -q test/formats
 	.cache/venv/ui/bin/pytest -q test/ui
 	.cache/venv/check/bin/python -m unittest bench.test_answers
-	.cache/venv/check/bin/python -m bench --no-spark --runs 1 --master 'local-cluster[2,1,1024]' tpch-sf0.1
-	.cache/venv/check/bin/python -m bench --no-spark --runs 1 tpcds-sf0.1
+	.cache/venv/check/bin/python -m bench --runs 1 --master 'local-cluster[2,1,1024]' tpch-sf0.1
+	.cache/venv/check/bin/python -m bench --runs 1 tpcds-sf0.1
 
 # What the integration tests run against.
 services: .cache/venv/check .cache/venv/formats .cache/venv/ui .cache/services/kubernetes .cache/services/moto .cache/services/seaweedfs .cache/services/hadoop .cache/services/kafka
@@ -59,7 +59,7 @@ soak: build services .cache/venv/test .cache/venv/spark
 	go test -count=1 -timeout 1h -tags soak ./internal/ship ./test/clients
 	go test -count=1 -timeout 1h -tags integration ./test/faults -every-job
 	go test -count=1 -tags integration ./test/faults -run 'StandbyMasters|Supervised' -unhurried
-	.cache/venv/check/bin/python -m bench --no-spark --runs 1 --master 'local-cluster[2,1,1024]' tpcds-sf0.1
+	.cache/venv/check/bin/python -m bench --runs 1 --master 'local-cluster[2,1,1024]' tpcds-sf0.1
 	go test -count=1 -timeout 2h ./internal/engine -run Random -seeds 5000
 	go test -count=1 -timeout 1h ./internal/driver/simulator -seeds 100000
 	for target in sql/parser:Parse source/parquet:Read source/formats:CSV source/formats:JSON data/timefmt:Patterns \
@@ -73,8 +73,8 @@ soak: build services .cache/venv/test .cache/venv/spark
 	go test -count=1 -timeout 1h ./internal/stream -run Agree -seeds 50
 	CGO_ENABLED=1 go test -count=1 -timeout 1h -race ./internal/engine ./internal/exec/... ./internal/block ./internal/driver ./internal/server ./internal/stream ./internal/ui/... ./jobgraph .
 
-bench: build .cache/venv/bench
-	.cache/venv/bench/bin/python -m bench $(ARGS)
+bench: build .cache/venv/bench .cache/venv/peers
+	.cache/venv/bench/bin/python -m bench --peers-python .cache/venv/peers/bin/python $(ARGS)
 
 bench-cluster: .cache/venv/bench
 	.cache/venv/bench/bin/python -m bench.rdd

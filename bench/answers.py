@@ -2,6 +2,7 @@
 
 import json
 import math
+from datetime import datetime
 from decimal import Decimal
 from functools import cache
 from typing import Any
@@ -63,6 +64,8 @@ def _same_row(expected: Row, actual: Row) -> bool:
 def _same_value(expected: Any, actual: Any) -> bool:
     if expected is None or actual is None:
         return expected is actual
+    if isinstance(expected, datetime):
+        return expected == datetime.fromisoformat(str(actual))
     if not isinstance(expected, int | float | Decimal):
         return str(expected) == str(actual)
     number = Decimal(str(actual))

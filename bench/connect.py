@@ -48,8 +48,8 @@ def tpch(setup: Setup) -> int:
         collect = peer.sql_over(spark, suite.tables)
         for (name, query), duckdb in zip(suite.queries.items(), expected, strict=True):
             direct = engines.run_virga(setup, suite, query).seconds
-            collected, rows = peer.best_of(setup.runs, collect, suites.for_spark(query))
-            as_arrow, _ = peer.best_of(setup.runs, lambda text: spark.sql(text).toArrow(), suites.for_spark(query))
+            collected, rows = peer.best_of(setup.runs, collect, suite.for_spark(query))
+            as_arrow, _ = peer.best_of(setup.runs, lambda text: spark.sql(text).toArrow(), suite.for_spark(query))
             wrong = answers.difference(query, duckdb.rows, rows)
             faults += bool(wrong)
             lines.append((direct, collected, as_arrow))

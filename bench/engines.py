@@ -1,5 +1,6 @@
 """Runs a suite's queries on each engine."""
 
+import math
 import pickle
 import re
 import subprocess
@@ -10,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.peer import Request, Row
-from bench.suites import Suite, for_spark
+from bench.suites import Suite
 
 CSV_FIELD = re.compile(r'(?:"((?:[^"]|"")*)"|([^,\n]*))([,\n])')
 
@@ -35,6 +36,7 @@ class Setup:
     cores: int
     memory: str | None
     master: str | None = None  # where virga runs, if not on local[cores]
+    peers_python: str = sys.executable
 
 
 @dataclass(frozen=True)
@@ -44,12 +46,15 @@ class Outcome:
     rows: list[Row]
 
 
+REFUSED = Outcome(math.nan, 0, [])
+
+
 def run_virga(setup: Setup, suite: Suite, query: str) -> Outcome:
     master = setup.master or f"local[{setup.cores}]"
     command = [str(setup.virga), "sql", "--timing", "--format=csv", "--keep-formulas", f"--master={master}"]
     command += [f"--table={name}={path}" for name, path in suite.tables.items()]
     command += [f"--memory={setup.memory}"] if setup.memory else []
-    out, log, peak = measure(command, f"{for_spark(query)}\n;".encode() * setup.runs)
+    out, log, peak = measure(command, f"{suite.for_spark(query)}\n;".encode() * setup.runs)
     timings = re.findall(r"^(\d+) rows? in ([\d.]+) s$", log, re.MULTILINE)
     rows = parse_csv(out)[1 : 1 + int(timings[0][0])]
     return Outcome(min(float(seconds) for _, seconds in timings), peak, rows)
@@ -57,13 +62,13 @@ def run_virga(setup: Setup, suite: Suite, query: str) -> Outcome:
 
 def run_peer(engine: str, setup: Setup, suite: Suite, queries: list[str]) -> list[Outcome]:
     """Runs queries in one process, whose peak memory they all report."""
-    if engine == "spark":
-        queries = [for_spark(query) for query in queries]
+    if engine in ("spark", "sail"):
+        queries = [suite.for_spark(query) for query in queries]
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch, "results")
         request = Request(engine, suite.tables, queries, setup.runs, setup.cores, setup.memory, output)
-        _, _, peak = measure([sys.executable, "-m", "bench.peer"], pickle.dumps(request))
-        return [Outcome(seconds, peak, rows) for seconds, rows in pickle.loads(output.read_bytes())]
+        _, _, peak = measure([setup.peers_python, "-m", "bench.peer"], pickle.dumps(request))
+        return [Outcome(r[0], peak, r[1]) if r else REFUSED for r in pickle.loads(output.read_bytes())]
 
 
 def startup_seconds(virga: Path, runs: int = 21) -> float:

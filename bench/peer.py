@@ -1,8 +1,10 @@
-"""Runs queries on DuckDB or Spark in a process of their own, so that their memory can be measured.
+"""Runs queries on another engine in a process of their own, so that their memory can be measured.
 
 It reads a pickled Request from standard input, and writes each query's time and rows to the file that it names.
+Of a query that Sail or Polars cannot run, it writes None.
 """
 
+import os
 import pickle
 import sys
 import tempfile
@@ -76,6 +78,29 @@ def _spark(request: Request, scratch: str) -> Iterator[Query]:
     jvm.wait()
 
 
+@contextmanager
+def _sail(request: Request, scratch: str) -> Iterator[Query]:
+    os.environ.update(RUST_LOG="error", SAIL_EXECUTION__DEFAULT_PARALLELISM=str(request.cores))
+    from pysail.spark import SparkConnectServer
+    from pyspark.sql import SparkSession
+
+    server = SparkConnectServer("127.0.0.1", 0)
+    server.start()
+    spark = SparkSession.builder.remote("sc://{}:{}".format(*server.listening_address)).create()
+    yield sql_over(spark, request.tables)
+    spark.stop()
+    server.stop()
+
+
+@contextmanager
+def _polars(request: Request, scratch: str) -> Iterator[Query]:
+    os.environ["POLARS_MAX_THREADS"] = str(request.cores)
+    import polars
+
+    context = polars.SQLContext({name: polars.scan_parquet(path) for name, path in request.tables.items()})
+    yield lambda query: context.execute(query).collect().rows()
+
+
 def best_of(runs: int, run: Query, query: str) -> tuple[float, list[Row]]:
     """Returns the shortest time of a query, and its rows."""
     times, rows = [], []
@@ -86,11 +111,20 @@ def best_of(runs: int, run: Query, query: str) -> tuple[float, list[Row]]:
     return min(times), rows
 
 
+def attempt(request: Request, run: Query, query: str) -> tuple[float, list[Row]] | None:
+    try:
+        return best_of(request.runs, run, query)
+    except Exception:
+        if request.engine in ("duckdb", "spark"):
+            raise
+        return None
+
+
 def main() -> None:
     request: Request = pickle.load(sys.stdin.buffer)
-    start = {"duckdb": _duckdb, "spark": _spark}[request.engine]
+    start = {"duckdb": _duckdb, "spark": _spark, "sail": _sail, "polars": _polars}[request.engine]
     with tempfile.TemporaryDirectory() as scratch, start(request, scratch) as run:
-        results = [best_of(request.runs, run, query) for query in request.queries]
+        results = [attempt(request, run, query) for query in request.queries]
     request.output.write_bytes(pickle.dumps(results))
 
 
