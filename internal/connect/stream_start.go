@@ -46,6 +46,8 @@ func (c call) startStream(w *pb.WriteStreamOperationStart, respond Responder) er
 		return storage.Options[option]
 	}
 	d := stream.Definition{Name: cmp.Or(w.QueryName, take("queryname")), Checkpoint: take("checkpointlocation")}
+	take("asyncprogresstrackingenabled") // These only let Spark write its log later.
+	take("asyncprogresstrackingcheckpointintervalms")
 	d.Mode = incremental.Mode(strings.ToLower(cmp.Or(w.OutputMode, string(incremental.Append))))
 	if !slices.Contains([]incremental.Mode{incremental.Append, incremental.Update, incremental.Complete}, d.Mode) {
 		return sqlerr.Condition{Name: "STREAMING_OUTPUT_MODE.INVALID", SQLState: "42KDE"}.New("The output mode must be append, update or complete, and not '%s'.", w.OutputMode)

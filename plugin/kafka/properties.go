@@ -74,6 +74,12 @@ func (p *properties) millis(name string, byDefault int) time.Duration {
 	return time.Duration(p.number(name, byDefault)) * time.Millisecond
 }
 
+// javaTuning is the properties of a consumer's group, which is never joined, and those that tune Java's client. None changes a record.
+var javaTuning = strings.Fields(`group.id session.timeout.ms heartbeat.interval.ms max.poll.interval.ms max.poll.records
+	fetch.min.bytes fetch.max.bytes fetch.max.wait.ms receive.buffer.bytes send.buffer.bytes batch.size buffer.memory max.block.ms
+	max.in.flight.requests.per.connection retries retry.backoff.ms delivery.timeout.ms reconnect.backoff.ms reconnect.backoff.max.ms
+	metadata.max.age.ms connections.max.idle.ms client.dns.lookup`)
+
 func newClient(given map[string]string) (*client, error) {
 	p := &properties{unread: maps.Clone(given)}
 	c := &client{decompressor: kgo.DefaultDecompressor(), settings: settings{
@@ -88,8 +94,17 @@ func newClient(given map[string]string) (*client, error) {
 		kgo.ProducerLinger(p.millis("linger.ms", 0)), kgo.ProducerBatchMaxBytes(p.number("max.request.size", 1_000_012)),
 		kgo.ProducerBatchCompression(codecs[p.choice("compression.type", "none", "gzip", "snappy", "lz4", "zstd")]),
 	)
-	if p.choice("acks", "all", "-1", "1") == "1" {
+	idempotence := p.choice("enable.idempotence", "", "true", "false")
+	switch acks := p.choice("acks", "all", "-1", "1"); {
+	case acks == "1" && idempotence == "true":
+		p.refuse("kafka.enable.idempotence needs kafka.acks to be all")
+	case acks == "1":
 		options = append(options, kgo.RequiredAcks(kgo.LeaderAck()), kgo.DisableIdempotentWrite())
+	case idempotence == "false":
+		options = append(options, kgo.DisableIdempotentWrite())
+	}
+	for _, name := range javaTuning {
+		delete(p.unread, name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.unread)) {
 		p.refuse("kafka.%s is not supported; the properties are %s", name, strings.Join(slices.Sorted(slices.Values(p.known)), ", "))

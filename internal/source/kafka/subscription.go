@@ -11,7 +11,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"github.com/virga/virga/internal/conf"
 	"github.com/virga/virga/internal/data/option"
 	"github.com/virga/virga/internal/data/sqlerr"
 	"github.com/virga/virga/internal/data/types"
@@ -22,6 +24,9 @@ type Subscription struct {
 	Name string
 	// MostPerBatch bounds the offsets of a stream's batch, unless it is 0.
 	MostPerBatch int64
+	// Fewer than LeastPerBatch wait until MostDelay has passed since the last batch.
+	LeastPerBatch int64
+	MostDelay     time.Duration
 	reading
 	options  option.Options
 	topics   []string
@@ -35,11 +40,16 @@ type reading struct {
 	HasHeaders, ForgivesLoss bool
 }
 
+// consumerTuning is the options that suit Spark's consumers to a cluster, and change no row. Here there are none, and partitions are cut to suit the cores.
+var consumerTuning = []string{"minPartitions", "maxRecordsPerPartition", "groupIdPrefix", "kafkaConsumer.pollTimeoutMs", "fetchOffset.numRetries", "fetchOffset.retryIntervalMs"}
+
 // Subscribe reads the options of a stream, or of a table that ends. It does not connect.
 func Subscribe(given map[string]string, schema []types.Field, isStream bool) (*Subscription, error) {
-	known := []string{"subscribe", "subscribePattern", "assign", "startingOffsets", "startingTimestamp", "startingOffsetsByTimestamp", "failOnDataLoss", "includeHeaders", "minPartitions"}
+	known := append([]string{
+		"subscribe", "subscribePattern", "assign", "startingOffsets", "startingTimestamp", "startingOffsetsByTimestamp", "startingOffsetsByTimestampStrategy", "failOnDataLoss", "includeHeaders",
+	}, consumerTuning...)
 	if isStream {
-		known = append(known, "maxOffsetsPerTrigger")
+		known = append(known, "maxOffsetsPerTrigger", "minOffsetsPerTrigger", "maxTriggerDelay")
 	} else {
 		known = append(known, "endingOffsets", "endingTimestamp", "endingOffsetsByTimestamp")
 	}
@@ -52,8 +62,12 @@ func Subscribe(given map[string]string, schema []types.Field, isStream bool) (*S
 	}
 	o := option.Reader{Options: options}
 	s := &Subscription{options: options, reading: reading{properties, o.Bool("includeHeaders", false), !o.Bool("failOnDataLoss", true)}}
-	if o.Count("minPartitions", 1); o.Has("maxOffsetsPerTrigger") { // Partitions are cut to suit the cores anyway.
-		s.MostPerBatch = int64(o.Count("maxOffsetsPerTrigger", 1))
+	o.OneOf("startingOffsetsByTimestampStrategy", "latest")
+	if s.LeastPerBatch = int64(o.Count("minOffsetsPerTrigger", 0)); o.Has("maxOffsetsPerTrigger") {
+		s.MostPerBatch = int64(o.Count("maxOffsetsPerTrigger", int(max(s.LeastPerBatch, 1))))
+	}
+	if s.MostDelay, err = conf.Duration(o.Text("maxTriggerDelay", "15m")); err != nil {
+		return nil, option.Invalid.New("The option `maxTriggerDelay` must be a time such as 15m, but is '%s'.", options["maxTriggerDelay"])
 	}
 	return s, cmp.Or(o.Err, s.readTopics())
 }

@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"strconv"
 	"time"
 
+	"github.com/virga/virga/internal/conf"
 	"github.com/virga/virga/internal/data/option"
 	"github.com/virga/virga/internal/function/expr"
 	"github.com/virga/virga/internal/sql/ast"
@@ -20,6 +22,8 @@ type rate struct {
 	// stepMillis is how far the timestamps move in a step.
 	stepMillis int64
 	isByBatch  bool
+	// rampSteps is how many steps it takes to reach its rate.
+	rampSteps int64
 
 	position ratePosition
 	bound    int64 // the last step to give
@@ -37,11 +41,22 @@ type span struct {
 }
 
 func newRate(read *ast.Files) (Feed, error) {
-	options, err := option.New("rate", read.Options, "rowsPerSecond", "numPartitions")
+	options, err := option.New("rate", read.Options, "rowsPerSecond", "numPartitions", "rampUpTime")
 	o := option.Reader{Options: options}
 	r := &rate{rows: int64(o.Count("rowsPerSecond", 1)), parts: int64(o.Count("numPartitions", 1)), stepMillis: 1000, bound: math.MaxInt64}
 	r.position.StartMillis = time.Now().UnixMilli()
 	r.name = fmt.Sprintf("Rate[rowsPerSecond=%d]", r.rows)
+	ramp := o.Text("rampUpTime", "0s")
+	if _, noNumber := strconv.Atoi(ramp); noNumber == nil {
+		ramp += "s"
+	}
+	length, unread := conf.Duration(ramp)
+	if unread != nil || length < 0 {
+		return nil, option.Invalid.New("The option `rampUpTime` must be a time such as 10s, but is '%s'.", o.Options["rampUpTime"])
+	}
+	if r.rampSteps = int64(length / time.Second); r.rampSteps > 0 {
+		r.name = fmt.Sprintf("Rate[rowsPerSecond=%d, rampUpTime=%ds]", r.rows, r.rampSteps)
+	}
 	return r, cmp.Or(err, o.Err)
 }
 
@@ -86,16 +101,23 @@ func (r *rate) Next(context.Context, bool) (any, error) {
 	return nil, nil
 }
 
+// valueAt returns how many rows some steps have. While it ramps up, each has a fixed number more than the last.
+func (r *rate) valueAt(steps int64) int64 {
+	ramped := min(steps, r.rampSteps)
+	return r.rows/(r.rampSteps+1)*(ramped*(ramped+1)/2) + (steps-ramped)*r.rows
+}
+
 func (r *rate) Rows(_ context.Context, stored json.RawMessage) (ast.Relation, error) {
 	var piece span
 	err := decode(stored, &piece)
-	numbers := &ast.TableFunction{Name: "range", Args: []ast.Expr{ast.Number(piece.From * r.rows), ast.Number(piece.To * r.rows), ast.Number(int64(1))}}
+	first, end := r.valueAt(piece.From), r.valueAt(piece.To)
+	numbers := &ast.TableFunction{Name: "range", Args: []ast.Expr{ast.Number(first), ast.Number(end), ast.Number(int64(1))}}
 	if r.parts > 1 {
 		numbers.Args = append(numbers.Args, ast.Number(r.parts))
 	}
 	var millis ast.Expr = ast.Number(r.position.StartMillis + piece.From*r.stepMillis)
 	if !r.isByBatch {
-		since := ast.Apply(expr.Multiply, ast.Apply(expr.Subtract, ast.Column("id"), numbers.Args[0]), ast.Number(float64(r.stepMillis)/float64(r.rows)))
+		since := ast.Apply(expr.Multiply, ast.Apply(expr.Subtract, ast.Column("id"), numbers.Args[0]), ast.Number(float64((piece.To-piece.From)*r.stepMillis)/float64(max(end-first, 1))))
 		millis = ast.Apply(expr.Add, millis, ast.Apply("floor", ast.Apply(expr.Add, since, ast.Number(0.5))))
 	}
 	return ast.Project(numbers, ast.Named(ast.Apply("timestamp_millis", millis), "timestamp"), ast.Named(ast.Column("id"), "value")), err

@@ -3,6 +3,7 @@ package feed
 import (
 	"context"
 	"encoding/json"
+	"time"
 
 	"github.com/virga/virga/internal/source/kafka"
 	"github.com/virga/virga/internal/sql/ast"
@@ -13,6 +14,7 @@ type topics struct {
 	*kafka.Subscription
 	position kafka.Offsets
 	bound    kafka.Offsets // or nil
+	given    time.Time     // when the last piece was
 }
 
 // topicsPiece has the ranges to read, and the position after them.
@@ -71,9 +73,10 @@ func (t *topics) Next(ctx context.Context, isWhole bool) (any, error) {
 		piece.To.Set(p, end)
 		total += end - from
 	}
-	if total == 0 {
+	if total == 0 || total < t.LeastPerBatch && t.bound == nil && time.Since(t.given) < t.MostDelay {
 		return nil, nil
 	}
+	t.given = time.Now()
 	if !isWhole && t.MostPerBatch > 0 && total > t.MostPerBatch {
 		piece.shrink(float64(t.MostPerBatch) / float64(total))
 	}
