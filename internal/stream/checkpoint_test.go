@@ -114,6 +114,21 @@ func TestTheCheckpointStaysSmall(t *testing.T) {
 	equal(t, lines(ctx, s.Table("counts")), fmt.Sprintf(`{"user":"ann","count":%d}`, batches+1))
 }
 
+func TestRunsThatEndLeaveNoEntriesForEver(t *testing.T) {
+	ctx, s, in, checkpoint := t.Context(), session(t, "local"), t.TempDir(), t.TempDir()
+	w := events(s, in).Select("n").WriteStream("memory").Name("rows").Checkpoint(checkpoint)
+	drop(in, at("ann", 1, 1))
+	for range 110 {
+		must(drain(ctx, w, ""))
+	}
+	if entries := must(os.ReadDir(filepath.Join(checkpoint, "log"))); len(entries) > 20 {
+		t.Errorf("it has %d entries", len(entries))
+	}
+	drop(in, at("ann", 1, 2))
+	must(drain(ctx, w, ""))
+	equal(t, lines(ctx, s.Table("rows")), `{"n":2}`)
+}
+
 func TestDamageIsReported(t *testing.T) {
 	for _, c := range []struct{ files, old, new, want string }{
 		{"log/*2/record", `"batch":0`, `"batch":8`, "it is damaged"},

@@ -128,7 +128,7 @@ func (r *run) restore(ctx context.Context, h *checkpoint.History, trial *batch) 
 			return err
 		}
 	}
-	if h.Snapshot == nil {
+	if h.Snapshot == nil || h.Pending == nil && r.log.IsSnapshotDue() { // Runs that find no rows add entries too.
 		return r.snapshot(ctx)
 	}
 	return nil

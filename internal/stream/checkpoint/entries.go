@@ -19,11 +19,13 @@ const version = 1
 // entry is one step in a query's life. All but one of its parts are absent.
 type entry struct {
 	// Run has written it. An entry with nothing else is that run's claim to the checkpoint.
-	Run      string    `json:"run"`
-	Snapshot *Snapshot `json:"snapshot,omitzero"`
-	Plan     *Plan     `json:"plan,omitzero"`
-	Staged   *Staged   `json:"staged,omitzero"`
-	Commit   *Commit   `json:"commit,omitzero"`
+	Run string `json:"run"`
+	// FollowsEnd makes it a claim that need not stay, as the run before it is known to write no more.
+	FollowsEnd bool      `json:"followsEnd,omitzero"`
+	Snapshot   *Snapshot `json:"snapshot,omitzero"`
+	Plan       *Plan     `json:"plan,omitzero"`
+	Staged     *Staged   `json:"staged,omitzero"`
+	Commit     *Commit   `json:"commit,omitzero"`
 }
 
 // Snapshot is all that the entries before it have said.
@@ -35,7 +37,7 @@ type Snapshot struct {
 	Watermarks []int64           `json:"watermarks"`
 	Positions  []json.RawMessage `json:"positions"`
 	States     []*state.Table    `json:"states"`
-	// Claims are the entries that must stay, since each keeps an earlier run from going on.
+	// Claims are the entries that must stay, since each keeps an earlier run, which may only be frozen, from going on.
 	Claims []int64 `json:"claims"`
 }
 

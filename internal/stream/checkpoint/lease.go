@@ -23,8 +23,10 @@ const (
 type lease struct {
 	place  string
 	holder holder
-	stop   context.CancelFunc
-	ended  chan struct{}
+	// handedOver is the run that held it before, if that has said that it has ended.
+	handedOver string
+	stop       context.CancelFunc
+	ended      chan struct{}
 }
 
 type holder struct {
@@ -32,6 +34,7 @@ type holder struct {
 	Host     string `json:"host"`
 	Process  string `json:"process"`
 	Renewals int64  `json:"renewals"`
+	HasEnded bool   `json:"hasEnded,omitzero"`
 }
 
 func takeLease(ctx context.Context, folder, run string) (*lease, error) {
@@ -39,6 +42,8 @@ func takeLease(ctx context.Context, folder, run string) (*lease, error) {
 	l := &lease{place: folder + "/lease", holder: holder{Run: run, Host: host, Process: store.ThisProcess()}, ended: make(chan struct{})}
 	if other, err := l.watch(ctx); err != nil {
 		return nil, err
+	} else if other != nil && other.HasEnded {
+		l.handedOver = other.Run
 	} else if other != nil {
 		return nil, InUse.New("The checkpoint %s is in use by the run %s on %s. Stop that query first, or give this one a checkpointLocation of its own.", folder, other.Run, other.Host)
 	}
@@ -60,9 +65,12 @@ func takeLease(ctx context.Context, folder, run string) (*lease, error) {
 	return l, nil
 }
 
-// watch returns a holder that lives. Clocks differ, so that shows only as a renewal.
+// watch returns a holder that has ended, or one that lives. Clocks differ, so that shows only as a renewal.
 func (l *lease) watch(ctx context.Context) (*holder, error) {
 	first, err := l.read(ctx)
+	if first != nil && first.HasEnded {
+		return first, nil
+	}
 	for began := time.Now(); first != nil && err == nil && !store.HasExited(first.Process) && time.Since(began) < leaseTime; {
 		select {
 		case <-time.After(watchInterval):
@@ -99,6 +107,7 @@ func (l *lease) release(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, leaseTime)
 	defer cancel()
 	if now, _ := l.read(ctx); now != nil && now.Run == l.holder.Run {
-		_ = store.RemoveScratch(ctx, l.place) // It lapses anyway.
+		l.holder.HasEnded = true
+		_ = l.renew(ctx) // It lapses anyway.
 	}
 }

@@ -34,7 +34,10 @@ type Log struct {
 	folder, run string
 	lease       *lease
 	next        int64
-	claims      []int64
+	lastRun     string // which wrote the last entry that was read
+	// claimed is this run's first entry, and claims those that must stay.
+	claimed int64
+	claims  []int64
 	// These count from the last snapshot.
 	entries, bytes, snapshotBytes int
 }
@@ -56,23 +59,35 @@ func Open(ctx context.Context, location, run string, shape Shape) (*Log, *Histor
 		return nil, nil, err
 	}
 	l := &Log{folder: strings.TrimSuffix(folder, "/"), run: run}
-	history, err := l.read(ctx)
+	history, err := l.readFor(ctx, shape)
 	if err != nil {
 		return nil, nil, err
-	}
-	if history.Snapshot != nil {
-		if difference := history.Snapshot.Shape.Differs(shape); difference != "" {
-			return nil, nil, Foreign.New("The checkpoint %s belongs to another query: %s. Give this one a checkpointLocation of its own.", l.folder, difference)
-		}
 	}
 	if l.lease, err = takeLease(ctx, l.folder, run); err != nil {
 		return nil, nil, l.explain(err)
 	}
-	if err := l.claim(ctx); err != nil {
+	if _, unread := store.ReadRecord(ctx, l.place(l.next)); unread == nil { // The run before has gone on until it let go.
+		*l = Log{folder: l.folder, run: run, lease: l.lease}
+		history, err = l.readFor(ctx, shape)
+	}
+	if err == nil {
+		err = l.claim(ctx)
+	}
+	if err != nil {
 		l.Close(ctx)
 		return nil, nil, err
 	}
 	return l, history, nil
+}
+
+func (l *Log) readFor(ctx context.Context, shape Shape) (*History, error) {
+	history, err := l.read(ctx)
+	if err == nil && history.Snapshot != nil {
+		if difference := history.Snapshot.Shape.Differs(shape); difference != "" {
+			return nil, Foreign.New("The checkpoint %s belongs to another query: %s. Give this one a checkpointLocation of its own.", l.folder, difference)
+		}
+	}
+	return history, err
 }
 
 // Folder returns where it is.
@@ -86,7 +101,7 @@ func (l *Log) Proof() string {
 	if !filepath.IsAbs(l.folder) {
 		return ""
 	}
-	return l.place(l.claims[len(l.claims)-1])
+	return l.place(l.claimed)
 }
 
 func (l *Log) place(number int64) string { return fmt.Sprintf("%s/log/%012d", l.folder, number) }
@@ -129,6 +144,7 @@ func (l *Log) read(ctx context.Context) (*History, error) {
 		l.entries, l.bytes = l.entries+1, l.bytes+len(data)
 	}
 	h := &History{}
+	l.lastRun = entries[0].Run
 	for _, e := range slices.Backward(entries) {
 		if !h.add(e) {
 			return nil, unusable.New("The entries of the checkpoint %s do not follow from each other.", l.folder)
@@ -165,8 +181,11 @@ func (h *History) add(e entry) bool {
 }
 
 func (l *Log) claim(ctx context.Context) error {
-	l.claims = append(l.claims, l.next)
-	if err := l.append(ctx, entry{}); err != nil {
+	followsEnd := l.lease.handedOver != "" && l.lease.handedOver == l.lastRun
+	if l.claimed = l.next; !followsEnd {
+		l.claims = append(l.claims, l.claimed)
+	}
+	if err := l.append(ctx, entry{FollowsEnd: followsEnd}); err != nil {
 		return err
 	}
 	// The number may have been free only because another run has used it, and trimmed it since.
@@ -239,7 +258,7 @@ func (l *Log) Snapshot(ctx context.Context, s Snapshot) (trim func(context.Conte
 	return func(ctx context.Context) { // What stays is removed after the next snapshot.
 		numbers, _ := l.list(ctx)
 		for _, old := range numbers {
-			if old < number && !slices.Contains(s.Claims, old) {
+			if old < number && old != l.claimed && !slices.Contains(s.Claims, old) {
 				_ = store.RemoveScratch(ctx, l.place(old))
 			}
 		}
