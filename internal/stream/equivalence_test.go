@@ -37,6 +37,9 @@ var queries = []struct {
 	{"sessions", virga.FinalRows, "SELECT session_window, user, " + calls + " FROM a GROUP BY user, session_window(ts, '2 minutes')"},
 	{"chained", virga.FinalRows, `WITH c AS (SELECT window AS w, user, sum(n) AS n FROM a GROUP BY window(ts, '5 minutes'), user)
 		SELECT window, max(n) AS most FROM (SELECT window_time(w) AS t, n FROM c) GROUP BY window(t, '15 minutes')`},
+	{"chained directly", virga.FinalRows, `SELECT window, max(n) AS most FROM (SELECT window AS w, user, sum(n) AS n FROM a GROUP BY window(ts, '5 minutes'), user)
+		GROUP BY window(window_time(w), '15 minutes') HAVING window.start < '2025-06-02'`},
+	{"three", virga.FinalRows, "SELECT p.*, b.n FROM (" + pair + "LEFT JOIN b ON " + soon + ") AS p LEFT JOIN b ON au = b.user AND b.ts BETWEEN at AND at + INTERVAL 1 MINUTE"},
 	{"twice", virga.FinalRows, "WITH c AS (SELECT DISTINCT user, ts FROM a) SELECT * FROM c UNION ALL SELECT upper(user), ts FROM c"},
 	{"inner", virga.FinalRows, pair + ", b WHERE a.user = b.user AND a.n = b.n"},
 	{"right", virga.FinalRows, pair + "RIGHT JOIN b ON " + soon},

@@ -1,6 +1,7 @@
 package incremental
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -91,7 +92,7 @@ func describeAggregate(n plan.Node, keys []expr.Expr, calls []plan.AggregateCall
 func (p *Plan) ownSpans(n *plan.Sessions, in flow) flow {
 	rows, times := in.rows, eventTimes{}
 	maps.Copy(times, in.times)
-	times.derive(n.Column, n.Start, in.times)
+	times.derive(n.Column, cmp.Or(windowTimed(n.Start), n.Start), in.times)
 	in.sessions, in.times = n, times
 	in.rows = func() plan.Node {
 		name := func(text string) expr.Expr { return &expr.Literal{Value: text, Result: types.String} }

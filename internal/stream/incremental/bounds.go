@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/virga/virga/internal/data/calendar"
+	"github.com/virga/virga/internal/data/types"
 	"github.com/virga/virga/internal/function/builtin"
 	"github.com/virga/virga/internal/function/expr"
 	"github.com/virga/virga/internal/sql/plan"
@@ -38,6 +39,53 @@ func boundsOf(condition expr.Expr) (bounds []bound) {
 		}
 	}
 	return bounds
+}
+
+// intoJoin lets an inner join know of a filter after it, which may have its keys, or say when it can forget a row.
+func intoJoin(n *plan.Filter) plan.Node {
+	hasSubquery := len(plan.AllWithSubqueries(&plan.Filter{Input: plan.OneRow(), Condition: n.Condition})) > 2
+	if join, ok := n.Input.(*plan.Join); ok && join.Kind == plan.Inner && !hasSubquery {
+		return withTerms(join, []expr.Expr{n.Condition})
+	}
+	// Any other term might fail on a row that a filter in between drops.
+	terms := slices.DeleteFunc(expr.Conjuncts(n.Condition), func(term expr.Expr) bool {
+		bounds := boundsOf(term)
+		return bounds == nil || !isShiftedTime(bounds[0].lesser) || !isShiftedTime(bounds[0].greater)
+	})
+	return &plan.Filter{Input: withTerms(n.Input, terms), Condition: n.Condition}
+}
+
+func isShiftedTime(e expr.Expr) bool {
+	base, _ := shifted(e)
+	_, isColumn := base.(*expr.Ref)
+	return isColumn && base.Type().Kind == types.KindTimestamp
+}
+
+// withTerms adds terms to the condition of the inner join, if any, that has only projections and filters above it.
+func withTerms(node plan.Node, terms []expr.Expr) plan.Node {
+	if len(terms) == 0 {
+		return node
+	}
+	switch n := node.(type) {
+	case *plan.Join:
+		if n.Kind == plan.Inner {
+			return &plan.Join{Left: n.Left, Right: n.Right, Condition: expr.AllOf(slices.Concat(expr.Conjuncts(n.Condition), terms)...)}
+		}
+	case *plan.Filter:
+		return n.WithChildren([]plan.Node{withTerms(n.Input, terms)})
+	case *plan.Project:
+		copies := plan.Substitution{}
+		for _, item := range n.Items {
+			if _, isCopy := item.Expr.(*expr.Ref); isCopy {
+				copies[item.Column.ID] = item.Expr
+			}
+		}
+		terms = slices.DeleteFunc(slices.Clone(terms), func(term expr.Expr) bool {
+			return slices.ContainsFunc(expr.Columns(term), func(c expr.Column) bool { return copies[c.ID] == nil })
+		})
+		return n.WithChildren([]plan.Node{withTerms(n.Input, mapSlice(terms, copies.Apply))})
+	}
+	return node
 }
 
 // timeIn returns the event time that an expression is, but for a constant.

@@ -108,9 +108,7 @@ func (p *Plan) compile(node plan.Node) flow {
 	case *plan.CTERef:
 		return p.reference(n)
 	case *plan.Filter:
-		if join, ok := n.Input.(*plan.Join); ok && join.Kind == plan.Inner && len(plan.AllWithSubqueries(&plan.Filter{Input: plan.OneRow(), Condition: n.Condition})) == 2 {
-			node = &plan.Join{Left: join.Left, Right: join.Right, Condition: expr.AllOf(append(expr.Conjuncts(join.Condition), n.Condition)...)}
-		}
+		node = intoJoin(n)
 	}
 	p.refuseStreamsInSubqueries(node)
 	inputs := mapSlice(node.Children(), p.compile)

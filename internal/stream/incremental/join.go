@@ -49,6 +49,8 @@ func (p *Plan) joinStreams(n *plan.Join, left, right flow) flow {
 	case n.Kind != plan.Semi && n.Kind.TestsOnly() || n.Kind == plan.Single:
 		fail(unsupported.New("A join of two streams can be inner, outer or semi, and not anti."))
 	}
+	// Nothing bounds how long a side's other times are held back, so they end here.
+	left.times, right.times = left.times.readBy(n.Condition), right.times.readBy(n.Condition)
 	j := &streamJoin{Plan: p, Join: n}
 	j.left = &side{flow: left, columns: plan.Refs(n.Left.Output()), isTracked: n.Kind == plan.Semi || n.Kind.KeepsUnmatchedLeft()}
 	j.right = &side{flow: right, columns: plan.Refs(n.Right.Output()), isTracked: n.Kind.KeepsUnmatchedRight()}

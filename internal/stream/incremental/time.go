@@ -1,6 +1,7 @@
 package incremental
 
 import (
+	"cmp"
 	"maps"
 	"strings"
 
@@ -59,9 +60,7 @@ func timesOf(node plan.Node, inputs []flow) eventTimes {
 	case *plan.Project:
 		for _, item := range n.Items {
 			times.carry(item.Column, item.Expr, input)
-			if base, offset := shifted(item.Expr); offset == -1 { // It is window_time.
-				times.derive(item.Column, windowEndingAt(base), input)
-			}
+			times.derive(item.Column, windowTimed(item.Expr), input)
 		}
 	case *plan.Union:
 		for i, column := range n.Columns {
@@ -73,13 +72,21 @@ func timesOf(node plan.Node, inputs []flow) eventTimes {
 		}
 	case *plan.Unnest:
 		if call, ok := n.List.(*expr.Call); ok && call.Name == "window" {
-			times.derive(n.Element, call.Args[0], input)
+			times.derive(n.Element, cmp.Or(windowTimed(call.Args[0]), call.Args[0]), input)
 		}
 	}
 	for _, column := range node.Output() {
 		times.carry(column, column.Ref(), input)
 	}
 	return times
+}
+
+// windowTimed returns the window of which an expression is the window_time, or nil.
+func windowTimed(e expr.Expr) expr.Expr {
+	if base, offset := shifted(e); offset == -1 {
+		return windowEndingAt(base)
+	}
+	return nil
 }
 
 // windowEndingAt returns the window of which an expression is the end, or nil.
@@ -121,6 +128,19 @@ func lengthOf(e expr.Expr) (micros int64, isFixed bool) {
 	}
 	micros, _ = literal.Value.(int64)
 	return micros, e.Type().Kind == types.KindDayTimeInterval
+}
+
+// readBy returns the event times that a condition reads, with their copies, or all if it reads none.
+func (t eventTimes) readBy(condition expr.Expr) eventTimes {
+	origins := map[expr.ColumnID]bool{}
+	for _, column := range expr.Columns(condition) {
+		if time, ok := t[column.ID]; ok {
+			origins[time.origin] = true
+		}
+	}
+	read := maps.Clone(t)
+	maps.DeleteFunc(read, func(_ expr.ColumnID, time eventTime) bool { return len(origins) > 0 && !origins[time.origin] })
+	return read
 }
 
 // only returns the place of the event time among some expressions, or -1.
