@@ -13,7 +13,9 @@ import (
 const (
 	// A query that has found nothing looks again after a pause that grows with the time that it has been idle.
 	leastPause, mostPause = 5 * time.Millisecond, 250 * time.Millisecond
-	idleReportInterval    = 10 * time.Second
+	// searchesPerPause keeps an idle query from spending its time on listing a large folder.
+	searchesPerPause   = 4
+	idleReportInterval = 10 * time.Second
 	// timeoutInterval is the least time between batches that only serve timeouts by processing time.
 	timeoutInterval = time.Second
 )
@@ -41,7 +43,8 @@ func (r *run) loop() error {
 			for _, waiter := range waiters {
 				close(waiter)
 			}
-			waiters, pause, message = nil, min(max(time.Since(busy)/8, leastPause), mostPause), "Waiting for data to arrive"
+			waiters, message = nil, "Waiting for data to arrive"
+			pause = min(max(time.Since(busy)/8, leastPause), max(mostPause, searchesPerPause*time.Since(began)))
 		}
 		if time.Since(reported) >= idleReportInterval {
 			reported = time.Now()

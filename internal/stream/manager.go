@@ -27,11 +27,12 @@ type Manager struct {
 
 const maxEnded = 1000
 
-// Start checks a query, takes its checkpoint, and runs it until it is stopped or the manager is closed.
+// Start checks a query, takes its checkpoint, and runs it until it is stopped or the manager is closed. It closes the sink in any case.
 func (m *Manager) Start(ctx context.Context, session *engine.Session, d Definition) (*Query, error) {
 	m.starting.Lock()
 	defer m.starting.Unlock()
-	if slices.ContainsFunc(m.Active(), func(q *Query) bool { return d.Name != "" && q.Name == d.Name }) {
+	if slices.ContainsFunc(m.Active(), func(q *Query) bool { return d.Name != "" && q.Name == d.Name && q.Status().IsActive }) {
+		d.Sink.Close()
 		return nil, alreadyActive.New("A query with the name %s is active in this session already.", d.Name)
 	}
 	r, err := newRun(ctx, session, d, m.publish)

@@ -52,7 +52,6 @@ func (l listed) partitionColumns() (names []string) {
 	return names
 }
 
-// list returns the files of a table, and the columns that their folders give.
 // Files returns the files that a table would have.
 func (l Location) Files(ctx context.Context, env source.Env) ([]store.File, error) {
 	listing, _ := splitOptions(l.Options, listingOptions...)
@@ -64,6 +63,7 @@ func (l Location) Files(ctx context.Context, env source.Env) ([]store.File, erro
 	return files, err
 }
 
+// list returns the files of a table, and the columns that their folders give.
 func (l Location) list(ctx context.Context, options option.Options, env source.Env) (files []store.File, partitions []string, err error) {
 	wanted, err := fileFilter(options, env)
 	if err != nil {

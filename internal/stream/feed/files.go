@@ -120,7 +120,7 @@ func (f *files) exists(ctx context.Context) (bool, error) {
 	}
 	_, err := store.List(ctx, f.read.Path)
 	if sqlerr.Has(err, store.NotFound) {
-		return store.IsGlob(ctx, f.read.Path)
+		return strings.ContainsAny(f.read.Path, "*?[{"), nil // A glob need have no match yet.
 	}
 	return true, err
 }
