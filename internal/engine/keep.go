@@ -43,23 +43,20 @@ func (q *query) keep(ctx context.Context, root plan.Node, schema []types.Field) 
 		}
 	}
 	if err != nil {
-		release(c.keeping.own)
+		release(c.keeping.Own)
 		return nil, err
 	}
-	runtime.AddCleanup(c.keeping.Kept, release, c.keeping.own)
+	runtime.AddCleanup(c.keeping.Kept, release, c.keeping.Own)
 	return kept.New(c.keeping.Kept, schema), nil
 }
 
 // keeping is the state of a job whose rows stay on the workers. A nil one is that of any other job.
-type keeping struct {
-	*job.Kept
-	own []block.Set
-}
+type keeping struct{ *job.Kept }
 
 // claim keeps a vertex's output. Only then does a later job see that what was made from it still holds.
 func (k *keeping) claim(v *job.Vertex) {
 	if k != nil {
-		v.Keep, k.own = true, append(k.own, v.ID)
+		v.Keep, k.Own = true, append(k.Own, v.ID)
 	}
 }
 

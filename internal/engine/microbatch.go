@@ -13,6 +13,7 @@ import (
 	"github.com/virga/virga/internal/source"
 	"github.com/virga/virga/internal/source/formats"
 	"github.com/virga/virga/internal/source/inline"
+	"github.com/virga/virga/internal/source/kept"
 	"github.com/virga/virga/internal/sql/analyzer"
 	"github.com/virga/virga/internal/sql/ast"
 	"github.com/virga/virga/internal/sql/plan"
@@ -72,13 +73,16 @@ func (q *query) withoutRows(read *ast.Files) (analyzer.Arrived, error) {
 }
 
 // Batch runs the plans of one of a stream's batches, which share their time and the ids of their columns.
-type Batch struct{ q *query }
+type Batch struct {
+	q    *query
+	kept []*kept.Table
+}
 
 // NewBatch returns one that began at a time, in microseconds.
-func (s *Session) NewBatch(ctx context.Context, now int64, streams analyzer.Streams) *Batch {
+func (s *Session) NewBatch(ctx context.Context, number, now int64, streams analyzer.Streams) *Batch {
 	q := s.newQuery(ctx)
-	q.options.Env.Now, q.options.Streams, q.hasStream = now, streams, true
-	return &Batch{q}
+	q.options.Batch, q.options.Env.Now, q.options.Streams, q.hasStream = number, now, streams, true
+	return &Batch{q: q}
 }
 
 // Options returns what the batch's query is analyzed with.
@@ -91,7 +95,21 @@ func (b *Batch) Analyze(relation ast.Relation) (*analyzer.Analysis, error) {
 
 // Keep computes a plan, and leaves its rows on the workers.
 func (b *Batch) Keep(root plan.Node) (source.Table, error) {
-	return b.q.keep(b.q.options.Env.Context, root, expr.Fields(root.Output()))
+	table, err := b.q.keep(b.q.options.Env.Context, root, expr.Fields(root.Output()))
+	if err != nil {
+		return nil, err
+	}
+	b.kept = append(b.kept, table)
+	return table, nil
+}
+
+// Release frees the rows that it has kept. A driver that makes little garbage would be minutes late in that.
+func (b *Batch) Release() {
+	for _, table := range b.kept {
+		for _, set := range table.Origin.Own {
+			b.q.Driver.Release(set)
+		}
+	}
 }
 
 // Collect computes a plan, and returns its rows.

@@ -16,6 +16,8 @@ type Kept struct {
 	Vertices []Vertex
 	// Rows has how many each of its tasks wrote.
 	Rows []int64
+	// Own has the sets of those of the vertices that no earlier job had.
+	Own []block.Set
 	// Held is what those vertices need to stay reachable.
 	Held any
 }

@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"testing"
 	"time"
@@ -147,6 +148,7 @@ func TestRefusals(t *testing.T) {
 		"A subquery cannot read a stream":      sql("SELECT * FROM range(3) WHERE id IN (SELECT n FROM a)"),
 		"keeps the stream's side":              sql("SELECT * FROM range(3) LEFT JOIN a ON id = n"),
 		"needs an equality":                    sql("SELECT * FROM a, a AS b WHERE a.n < b.n"),
+		"would repeat in each batch":           rows.Select(virga.Expr("monotonically_increasing_id()")).WriteStream("noop"),
 		"only on a stream":                     sql("SELECT 1"),
 		"must be append, update or complete":   sql("SELECT * FROM a").Mode("upsert"),
 		"needs a queryName":                    rows.WriteStream("memory"),
@@ -179,4 +181,59 @@ func TestAFileThatIsBeingWrittenWaitsUntilItHasBytes(t *testing.T) {
 	check(os.Rename(rddtest.File(t, "here\n"), file))
 	check(q.CatchUp(ctx))
 	equal(t, lines(ctx, s.Table("lines")), `{"value":"here"}`)
+}
+
+func TestAGlobNeedsNoMatchYet(t *testing.T) {
+	ctx, s, in := t.Context(), session(t, "local"), t.TempDir()
+	q := must(events(s, in+"/*.json").Select("n").WriteStream("memory").Name("matched").Start(ctx, ""))
+	drop(in, at("ann", 0, 1))
+	check(q.CatchUp(ctx))
+	equal(t, lines(ctx, s.Table("matched")), `{"n":1}`)
+}
+
+func TestEachBatchHasItsOwnDraws(t *testing.T) {
+	ctx, s, in := t.Context(), session(t, "local"), t.TempDir()
+	for range 3 {
+		drop(in, at("ann", 0, 0))
+	}
+	check(s.ReadStream("json").Schema(columns).Option("maxFilesPerTrigger", 1).Load(in).CreateView(ctx, "a"))
+	draws := must(s.SQL(ctx, "SELECT uuid(7) AS id, rand(7) AS r, shuffle(sequence(1, 20), 7) AS list, fixed FROM a, (SELECT rand(7) AS fixed FROM range(1))"))
+	must(drain(ctx, draws.WriteStream("memory").Name("draws"), ""))
+	counts := must(s.SQL(ctx, "SELECT array(count(DISTINCT id), count(DISTINCT r), count(DISTINCT list), count(DISTINCT fixed)) AS n FROM draws"))
+	equal(t, lines(ctx, counts), `{"n":[3,3,3,1]}`)
+}
+
+func TestAFilterAfterAJoinLetsItForget(t *testing.T) {
+	ctx, s, in := t.Context(), session(t, "local"), t.TempDir()
+	drop(in, at("ann", 0, 0), at("ann", 1, 1), at("ann", 2, 2), at("ann", 60, 3))
+	check(events(s, in).CreateView(ctx, "a"))
+	pairs := must(s.SQL(ctx, "SELECT a.ts AS first, b.ts AS second, b.n - a.n AS gap FROM a JOIN a AS b USING (user)"))
+	near := pairs.Where(virga.Expr("gap <> 0")).Where(virga.Expr("1 / gap > 0 AND second BETWEEN first AND first + INTERVAL 1 MINUTE"))
+	reports := must(drain(ctx, near.WriteStream("noop"), ""))
+	if len(reports) != 2 || reports[0].OutputRows != 2 || reports[1].StateRows != 2 {
+		t.Errorf("got %+v", reports)
+	}
+}
+
+func TestKeptRowsEndWithTheirBatch(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	ctx, scratch := t.Context(), t.TempDir()
+	s := session(t, "local[2]", "spark.driver.memory=24m", "spark.local.dir="+scratch)
+	numbers := s.ReadStream("rate-micro-batch").Option("rowsPerBatch", 30_000).Load()
+	must(drain(ctx, numbers.Select("value", virga.Expr("repeat(md5(CAST(value AS STRING)), 30)")).Distinct("value").WriteStream("noop"), ""))
+	for began := time.Now(); bytesIn(scratch) > 0; time.Sleep(time.Millisecond) {
+		if time.Since(began) > 10*time.Second {
+			t.Fatalf("%d bytes are still on the disk", bytesIn(scratch))
+		}
+	}
+}
+
+func bytesIn(folder string) (bytes int64) {
+	_ = filepath.Walk(folder, func(_ string, info os.FileInfo, err error) error { // Files go while it walks.
+		if err == nil && !info.IsDir() {
+			bytes += info.Size()
+		}
+		return nil
+	})
+	return bytes
 }

@@ -30,7 +30,7 @@ var changed = sqlerr.Condition{Name: "STREAMING_QUERY_CHANGED", SQLState: "42K03
 
 // compile analyzes the query anew, so that a batch has its own time, and sees the tables that it joins as they are now.
 func (r *run) compile(ctx context.Context, p *checkpoint.Plan) (_ *batch, err error) {
-	b := &batch{engine: r.session.NewBatch(ctx, p.Time, func(read *ast.Files) (analyzer.Arrived, error) { return r.arrived(ctx, read, p) })}
+	b := &batch{engine: r.session.NewBatch(ctx, p.Batch, p.Time, func(read *ast.Files) (analyzer.Arrived, error) { return r.arrived(ctx, read, p) })}
 	if b.Analysis, err = b.engine.Analyze(r.Definition.Rows); err != nil {
 		return nil, err
 	}
@@ -85,6 +85,9 @@ func (r *run) execute(p *checkpoint.Plan, began time.Time) error {
 	b, err := r.compile(ctx, p)
 	if err != nil {
 		return err
+	}
+	if _, isLent := r.Definition.Sink.(*calling); !isLent { // A function may keep a view of its batch.
+		defer b.engine.Release()
 	}
 	if difference := r.known.Shape.Differs(b.shape); difference != "" || len(b.Delays) != len(r.known.Watermarks) {
 		return changed.New("A table that the query reads has changed its columns, so it is another query than at its start: %s.", difference)

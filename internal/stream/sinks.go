@@ -3,7 +3,9 @@ package stream
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"sync/atomic"
+	"time"
 
 	"github.com/virga/virga/internal/data/option"
 	"github.com/virga/virga/internal/data/sqlerr"
@@ -185,14 +187,23 @@ type calling struct {
 	plain
 	call  func(ctx context.Context, batch int64, rows ast.Relation) error
 	close func()
+	// collected is when it last looked for batches that nothing reads any more.
+	collected time.Time
 }
+
+// collectionInterval bounds how long workers hold those. Only a garbage collection tells, and a driver may go minutes without one.
+const collectionInterval = 5 * time.Second
 
 // Func returns the sink that calls a function, which may read the rows any number of times. The other is called at the query's end.
 func Func(name string, call func(ctx context.Context, batch int64, rows ast.Relation) error, end func()) Sink {
-	return calling{plain(name), call, end}
+	return &calling{plain(name), call, end, time.Now()}
 }
 
-func (c calling) Write(ctx context.Context, s *engine.Session, batch int64, rows ast.Relation) error {
+func (c *calling) Write(ctx context.Context, s *engine.Session, batch int64, rows ast.Relation) error {
+	if time.Since(c.collected) > collectionInterval {
+		c.collected = time.Now()
+		go runtime.GC()
+	}
 	table, err := s.Keep(ctx, rows)
 	if err != nil {
 		return err
@@ -200,7 +211,7 @@ func (c calling) Write(ctx context.Context, s *engine.Session, batch int64, rows
 	return c.call(ctx, batch, &ast.Rows{Name: "batch", Table: table, Partitions: 1})
 }
 
-func (c calling) Close() { c.close() }
+func (c *calling) Close() { c.close() }
 
 // transforming gives the rows to code in the tasks that compute them.
 type transforming struct {

@@ -37,6 +37,8 @@ type Options struct {
 	// Cached, unless it is nil, returns the table that has a plan's rows, or nil.
 	Cached  func(root plan.Node, schemaOnly bool) (source.Table, error)
 	Streams Streams
+	// Batch is the number of the batch that Streams gives.
+	Batch int64
 	// Warn, unless it is nil, is told of files that are being misread.
 	Warn func(message string)
 	// Files holds the settings for reading files.

@@ -62,6 +62,9 @@ func (s *scope) call(call *ast.Call) value {
 	}
 	e := s.apply(name, call.At, mapSlice(exprsOf(args), s.fold)...)
 	if placed, ok := e.(*expr.Call); ok && f.SeesPlace != nil && f.SeesPlace(placed.Args) {
+		if !call.IsHelper && s.input.node != nil && s.isStream(s.input.node, s.around) {
+			s.varyByBatch(placed, call)
+		}
 		placed.Args = append(placed.Args, s.partition(call.At), s.ordinal(call.At))
 	}
 	return value{e, display(f, name, namesOf(args))}

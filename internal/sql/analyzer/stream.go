@@ -3,6 +3,7 @@ package analyzer
 import (
 	"github.com/virga/virga/internal/data/sqlerr"
 	"github.com/virga/virga/internal/data/types"
+	"github.com/virga/virga/internal/function"
 	"github.com/virga/virga/internal/function/expr"
 	"github.com/virga/virga/internal/source"
 	"github.com/virga/virga/internal/sql/ast"
@@ -67,6 +68,17 @@ func (a *analyzer) isStream(node plan.Node, around surroundings) bool {
 		}
 	}
 	return plan.IsStream(node)
+}
+
+// varyByBatch takes a call that is settled by its row's place, and would give each batch the same values. PySpark sends a seed even if the program gives none.
+func (s *scope) varyByBatch(call *expr.Call, written *ast.Call) {
+	const stride = 0x5851f42d4c957f2d // The seeds of a batch's partitions are neighbours, so those of batches must lie far apart.
+	last := len(call.Args) - 1
+	if last < 0 {
+		fail(sqlerr.Unsupported.At(written.At, "%s is not supported on a stream, as it would repeat in each batch. Use uuid().", quoted(written.Name)))
+	}
+	seed, _ := function.Literal[int64](s.fold(call.Args[last]))
+	call.Args[last] = &expr.Literal{Value: seed + stride*s.options.Batch, Result: types.Long}
 }
 
 func (a *analyzer) watermark(w *ast.Watermark, around surroundings) relation {

@@ -21,7 +21,7 @@ func (a *analyzer) transform(t *ast.Transform, around surroundings) relation {
 			partitionBy = append(slices.Clip(partitionBy), ast.Apply("spark_partition_id"))
 		}
 		if len(partitionBy) > 0 && (!t.ForFiles || isSorted(input.node)) {
-			orderBy = append(slices.Clip(orderBy), ast.Ascending(ast.Apply("monotonically_increasing_id"))...)
+			orderBy = append(slices.Clip(orderBy), ast.Ascending(ast.RowPlace())...)
 		}
 		node.Anyhow, node.Long = !declared && len(partitionBy)+len(orderBy) == 0, t.ForFiles
 	}

@@ -7,6 +7,9 @@ import (
 // Apply returns a call.
 func Apply(name string, args ...Expr) *Call { return &Call{Name: name, Args: args} }
 
+// RowPlace returns a number by which rows keep their order.
+func RowPlace() *Call { return &Call{Name: "monotonically_increasing_id", IsHelper: true} }
+
 // Text returns a string literal.
 func Text(value string) *Literal { return &Literal{Value: value, Type: types.String} }
 
@@ -55,7 +58,7 @@ func Unnamed(e Expr) Expr {
 // HashPartitioned deals rows out as Spark does: by the hash of keys, or in turn
 // if there are none. A count of 0 leaves it open, and then there is one partition.
 func HashPartitioned(input Relation, count int, keys []Expr) *Repartition {
-	spread := Apply("monotonically_increasing_id")
+	spread := RowPlace()
 	if len(keys) > 0 {
 		spread = Apply("hash", keys...)
 	}

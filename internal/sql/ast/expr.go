@@ -159,6 +159,8 @@ type Call struct {
 	Within   []SortKey // of WITHIN GROUP
 	// Label, if it is set, names the column of the call, or of a cast of it. That of v:a.b is b.
 	Label string
+	// IsHelper says that virga has added it, and that no program sees its value.
+	IsHelper bool
 }
 
 // Logical is a chain of ANDs, or of ORs.

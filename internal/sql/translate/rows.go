@@ -20,7 +20,7 @@ func withHelper(input ast.Relation, helper ast.Expr, build func(input ast.Relati
 
 func (t *translator) tail(r *pb.Tail) ast.Relation {
 	whole := &ast.Repartition{Input: t.relation(r.Input), Count: 1}
-	return withHelper(whole, ast.Apply("monotonically_increasing_id"), func(input ast.Relation, number *ast.Name) ast.Relation {
+	return withHelper(whole, ast.RowPlace(), func(input ast.Relation, number *ast.Name) ast.Relation {
 		last := &ast.Limit{Input: &ast.Sort{Input: input, Keys: []ast.SortKey{{Expr: number, Descending: true}}}, Count: ast.Number(r.Limit)}
 		return &ast.Sort{Input: last, Keys: ast.Ascending(number)}
 	})
