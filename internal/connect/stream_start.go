@@ -82,6 +82,10 @@ func triggerOf(w *pb.WriteStreamOperationStart) (stream.Trigger, error) {
 
 func (c call) sinkOf(w *pb.WriteStreamOperationStart, storage ast.Storage, name string) (stream.Sink, error) {
 	format := formats.Name(storage.Format)
+	if format != "console" || w.ForeachBatch != nil || w.ForeachWriter != nil { // Programs keep these when they change the sink.
+		delete(storage.Options, "truncate")
+		delete(storage.Options, "numrows")
+	}
 	switch {
 	case w.ForeachBatch != nil:
 		format = "foreachBatch"

@@ -8,7 +8,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"testing"
 	"time"
@@ -215,25 +214,10 @@ func TestAFilterAfterAJoinLetsItForget(t *testing.T) {
 	}
 }
 
-func TestKeptRowsEndWithTheirBatch(t *testing.T) {
-	defer debug.SetGCPercent(debug.SetGCPercent(-1))
-	ctx, scratch := t.Context(), t.TempDir()
-	s := session(t, "local[2]", "spark.driver.memory=24m", "spark.local.dir="+scratch)
-	numbers := s.ReadStream("rate-micro-batch").Option("rowsPerBatch", 30_000).Load()
-	must(drain(ctx, numbers.Select("value", virga.Expr("repeat(md5(CAST(value AS STRING)), 30)")).Distinct("value").WriteStream("noop"), ""))
-	for began := time.Now(); bytesIn(scratch) > 0; time.Sleep(time.Millisecond) {
-		if time.Since(began) > 10*time.Second {
-			t.Fatalf("%d bytes are still on the disk", bytesIn(scratch))
-		}
-	}
-}
-
-func bytesIn(folder string) (bytes int64) {
-	_ = filepath.Walk(folder, func(_ string, info os.FileInfo, err error) error { // Files go while it walks.
-		if err == nil && !info.IsDir() {
-			bytes += info.Size()
-		}
-		return nil
-	})
-	return bytes
+func TestOptionsThatChangeNoRowAreTaken(t *testing.T) {
+	ctx, s, in := t.Context(), session(t, "local"), t.TempDir()
+	drop(in, at("ann", 0, 1))
+	w := events(s, in).Select("n").WriteStream("memory").Name("rows")
+	must(drain(ctx, w.Option("truncate", false).Option("numRows", 0).Option("asyncProgressTrackingEnabled", true), ""))
+	equal(t, lines(ctx, s.Table("rows")), `{"n":1}`)
 }

@@ -25,7 +25,7 @@ var wrongColumn = sqlerr.Condition{Name: "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYP
 
 // NewWriter checks a write's options and columns. As in Spark, it has no use for columns of other names.
 func NewWriter(given map[string]string, columns []types.Field) (Writer, error) {
-	options, properties, err := splitOptions(given, "topic")
+	options, properties, err := splitOptions(given, "topic", "failOnDataLoss") // A write has no use for the latter, which programs share with their reads.
 	if err != nil {
 		return Writer{}, err
 	}
