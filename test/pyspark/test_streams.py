@@ -99,3 +99,11 @@ def test_the_ui_shows_a_stream_and_its_name_stays_text():
             address = f"http://127.0.0.1:{port}/applications/{spark.conf.get('spark.app.id')}/streams{path}"
             page = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address).read().decode()
             assert "1,234" in page and "&lt;img src=x&gt;" in page and "<img src=x>" not in page
+
+
+def test_each_batch_has_its_own_uuids(spark, tmp_path):
+    for name in "abc":
+        (tmp_path / name).write_text("line")
+    lines = spark.readStream.option("maxFilesPerTrigger", 1).text(str(tmp_path))
+    drain(lines.select(F.uuid().alias("id"), F.rand().alias("draw")).writeStream.format("memory").queryName("drawn"))
+    assert rows(spark.sql("SELECT count(DISTINCT id), count(DISTINCT draw) FROM drawn")) == [(3, 3)]

@@ -11,9 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
-	"github.com/virga/virga/internal/conf"
 	"github.com/virga/virga/internal/data/option"
 	"github.com/virga/virga/internal/data/sqlerr"
 	"github.com/virga/virga/internal/data/types"
@@ -24,9 +22,9 @@ type Subscription struct {
 	Name string
 	// MostPerBatch bounds the offsets of a stream's batch, unless it is 0.
 	MostPerBatch int64
-	// Fewer than LeastPerBatch wait until MostDelay has passed since the last batch.
+	// Fewer than LeastPerBatch wait until MostDelay, such as 15m, has passed since the last batch.
 	LeastPerBatch int64
-	MostDelay     time.Duration
+	MostDelay     string
 	reading
 	options  option.Options
 	topics   []string
@@ -66,9 +64,7 @@ func Subscribe(given map[string]string, schema []types.Field, isStream bool) (*S
 	if s.LeastPerBatch = int64(o.Count("minOffsetsPerTrigger", 0)); o.Has("maxOffsetsPerTrigger") {
 		s.MostPerBatch = int64(o.Count("maxOffsetsPerTrigger", int(max(s.LeastPerBatch, 1))))
 	}
-	if s.MostDelay, err = conf.Duration(o.Text("maxTriggerDelay", "15m")); err != nil {
-		return nil, option.Invalid.New("The option `maxTriggerDelay` must be a time such as 15m, but is '%s'.", options["maxTriggerDelay"])
-	}
+	s.MostDelay = o.Text("maxTriggerDelay", "15m")
 	return s, cmp.Or(o.Err, s.readTopics())
 }
 

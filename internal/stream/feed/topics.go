@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/virga/virga/internal/conf"
+	"github.com/virga/virga/internal/data/option"
 	"github.com/virga/virga/internal/source/kafka"
 	"github.com/virga/virga/internal/sql/ast"
 )
@@ -12,9 +14,10 @@ import (
 // topics gives the records of Kafka's partitions. It keeps their offsets itself, and joins no group.
 type topics struct {
 	*kafka.Subscription
-	position kafka.Offsets
-	bound    kafka.Offsets // or nil
-	given    time.Time     // when the last piece was
+	position  kafka.Offsets
+	bound     kafka.Offsets // or nil
+	given     time.Time     // when the last piece was
+	mostDelay time.Duration
 }
 
 // topicsPiece has the ranges to read, and the position after them.
@@ -25,7 +28,14 @@ type topicsPiece struct {
 
 func newTopics(read *ast.Files) (Feed, error) {
 	s, err := kafka.Subscribe(read.Options, nil, true)
-	return &topics{Subscription: s}, err
+	if err != nil {
+		return nil, err
+	}
+	delay, err := conf.Duration(s.MostDelay)
+	if err != nil {
+		return nil, option.Invalid.New("The option `maxTriggerDelay` must be a time such as 15m, but is '%s'.", s.MostDelay)
+	}
+	return &topics{Subscription: s, mostDelay: delay}, nil
 }
 
 func (t *topics) Name() string { return t.Subscription.Name }
@@ -73,7 +83,7 @@ func (t *topics) Next(ctx context.Context, isWhole bool) (any, error) {
 		piece.To.Set(p, end)
 		total += end - from
 	}
-	if total == 0 || total < t.LeastPerBatch && t.bound == nil && time.Since(t.given) < t.MostDelay {
+	if total == 0 || total < t.LeastPerBatch && t.bound == nil && time.Since(t.given) < t.mostDelay {
 		return nil, nil
 	}
 	t.given = time.Now()
