@@ -1,4 +1,4 @@
-"""The data and the queries of the suite mixed. Its values are hashes of row numbers, so they are the same on every machine."""
+"""The data and the queries of the suite mixed. Its values are hashes of row numbers, and so the same everywhere."""
 
 import shutil
 import tempfile
@@ -13,7 +13,8 @@ CREATE MACRO pick(i, salt, n) AS (hash(i * 16 + salt) % n)::BIGINT;
 CREATE MACRO uniform(i, salt) AS pick(i, salt, 1000000007) / 1000000007;
 CREATE MACRO user_of(n) AS (hash(n) >> 1)::BIGINT;
 CREATE MACRO country_of(i) AS 'country ' || floor(pow(uniform(i, 1), 3) * 50)::INT;
-CREATE MACRO url_of(n) AS 'https://www.example.com/' || ['shop', 'news', 'help', 'blog'][n % 4 + 1] || '/item-' || n || '?ref=' || n % 97;
+CREATE MACRO url_of(n) AS
+    'https://www.example.com/' || ['shop', 'news', 'help', 'blog'][n % 4 + 1] || '/item-' || n || '?ref=' || n % 97;
 """
 TABLES = {
     "events": """

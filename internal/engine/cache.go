@@ -149,7 +149,7 @@ func (s *Session) Persist(ctx context.Context, relation ast.Relation, level Stor
 		return err
 	}
 	if analysis.IsStream {
-		return errStream
+		return ErrStream
 	}
 	entry := &cache{fingerprint: plan.Fingerprint(analysis.Plan), level: level, empty: s.newTable(analysis.Schema), paths: s.caches.pathsOf(analysis.Plan)}
 	s.caches.add(entry)

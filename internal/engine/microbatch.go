@@ -49,7 +49,8 @@ func init() { maps.Copy(knownSettings, streamingSettings) }
 // Streaming returns the session's settings for streams.
 func (s *Session) Streaming() Streaming { return s.settings.Load().streaming }
 
-var errStream = sqlerr.Condition{Name: "UNSUPPORTED_FEATURE.STREAMING", SQLState: "0A000"}.New(
+// ErrStream is the error of an action on a stream.
+var ErrStream = sqlerr.Condition{Name: "UNSUPPORTED_FEATURE.STREAMING", SQLState: "0A000"}.New(
 	"Queries with streaming sources must be executed with writeStream.start().")
 
 // NewFeed returns the source of a stream.

@@ -75,7 +75,7 @@ type compiled struct {
 
 func (q *query) compile(ctx context.Context, analyzed plan.Node) (c *compiled, err error) {
 	if q.hasStream && plan.IsStream(analyzed) {
-		return nil, errStream
+		return nil, ErrStream
 	}
 	c = &compiled{analyzed: analyzed, fragment: exec.Fragment{Env: q.options.Env, Timed: q.Driver.IsWatched()}, settings: q.settings}
 	c.optimized, c.fragment.Plan, err = planner.Compile(ctx, analyzed, q.options.IDs, planner.Options{Env: q.options.Env, Disabled: !q.settings.optimize})

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// A thread's table is emptied at this size, past which it would leave the core's cache.
-	maxLocalGroups = 1 << 17
+	// A thread's table is emptied at cachedGroups, past which it would leave the core's cache, unless its groups recur and are fewer than recurringGroups.
+	cachedGroups, recurringGroups = 1 << 17, 1 << 21
 	// Up to this many groups, merging tables on one thread beats partitioning them.
 	maxSerialGroups = 1 << 15
 	// Each level of partitions divides the groups by spill.Fanout, so these are plenty.
@@ -72,7 +72,7 @@ func (g *grouping) add(t *thread, fill func(*groupTable) error) error {
 	if g.isCramped() {
 		return g.evict(t, g.outlet())
 	}
-	if table.groups < maxLocalGroups-vector.BatchSize {
+	if !table.isFull() {
 		return nil
 	}
 	defer table.reset()

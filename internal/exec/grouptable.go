@@ -17,10 +17,13 @@ type groupTable struct {
 	accumulators []function.Accumulator
 	groups       int
 	rows         int // added since it was last empty
+	limit        int
+	// half is what it had when it was half way to its limit.
+	half struct{ groups, rows int }
 }
 
 func (g *grouping) newTable() *groupTable {
-	table := &groupTable{grouping: g}
+	table := &groupTable{grouping: g, limit: cachedGroups}
 	if len(g.keyTypes) > 0 {
 		table.keys = hashtable.New(g.account, g.keyTypes)
 		table.cursor = table.keys.Inserter()
@@ -54,6 +57,23 @@ func (gt *groupTable) resize(groups int) {
 	}
 }
 
+// isFull raises the limit if there seem to be few enough groups to hold. Of n groups that come in
+// any order, a table with g needs 1 / (1 - g/n) rows for each new one, and so ever more. Rows that come group by group need no more.
+func (gt *groupTable) isFull() bool {
+	if gt.half.groups == 0 && gt.groups >= gt.limit/2 {
+		gt.half.groups, gt.half.rows = gt.groups, gt.rows
+	}
+	if gt.groups < gt.limit-vector.BatchSize {
+		return false
+	}
+	earlier, later := float64(gt.half.rows)/float64(gt.half.groups), float64(gt.rows-gt.half.rows)/float64(gt.groups-gt.half.groups)
+	if gt.limit >= recurringGroups || later/earlier-1 < float64(gt.half.groups)/recurringGroups {
+		return true
+	}
+	gt.limit, gt.half.groups, gt.half.rows = 2*gt.limit, gt.groups, gt.rows
+	return false
+}
+
 // merge adds rows of keys followed by flat states.
 func (gt *groupTable) merge(batch *vector.Batch) error {
 	ids := gt.find(batch.Columns[:len(gt.keyTypes)], batch.Rows)
@@ -67,7 +87,7 @@ func (gt *groupTable) merge(batch *vector.Batch) error {
 
 func (gt *groupTable) reset() {
 	gt.resize(0)
-	gt.rows = 0
+	gt.rows, gt.half.groups = 0, 0
 	if gt.keys != nil {
 		gt.keys.Reset()
 	}

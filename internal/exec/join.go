@@ -42,6 +42,7 @@ func (r joinRules) tracksBuild() bool { return r.matchedBuild || r.unmatchedBuil
 type join struct {
 	*operator
 	joinRules
+	inequalities
 	node         *physical.Join
 	build, probe joinSide
 	nullSafe     []bool
@@ -116,6 +117,9 @@ func (op *operator) newJoin(n *physical.Join, out sink) *join {
 		j.build.keys = append(j.build.keys, j.build.exprs.add(key.Build))
 		j.probe.keys = append(j.probe.keys, j.probe.exprs.add(key.Probe))
 		j.nullSafe = append(j.nullSafe, key.NullSafe)
+	}
+	if len(n.Keys) == 0 {
+		j.findInequalities()
 	}
 	for _, column := range slices.Concat(n.Output, j.residualColumns()) {
 		if expr.Index(n.Build.Head().Output, column.ID) >= 0 {

@@ -24,6 +24,7 @@ type joinTable struct {
 	dicts   []*vector.Dictionary // by column; nil for one that is put out flat
 	index   *hashtable.Index     // nil without keys
 	allRows []uint32             // without keys, every probe row's candidates
+	ranges  *rangeIndex          // or nil, unless inequalities narrow those
 	matched vector.Bitmap        // nil unless the kind asks
 }
 
@@ -36,6 +37,8 @@ func (j *join) newTable(account *memory.Account, rows *vector.Batch) *joinTable 
 	}
 	if len(j.build.keys) > 0 {
 		table.index = hashtable.NewIndex(account, pickOf(rows.Columns, j.build.keys), j.nullSafe)
+	} else if j.inequalities != (inequalities{}) {
+		table.ranges = j.index(account, rows)
 	} else {
 		table.allRows = vector.AllRows(rows.Rows)
 	}

@@ -18,6 +18,7 @@ type prober struct {
 	*join
 	table            *joinTable
 	finder           *hashtable.IndexFinder
+	ranges           rangeFinder
 	residual         *eval.Predicate
 	operands, output *assembler
 
@@ -30,7 +31,7 @@ type prober struct {
 
 func (j *join) newProber(table *joinTable) (p *prober, err error) {
 	p = &prober{
-		join: j, table: table, output: j.newAssembler(table, j.node.Output), marks: make([]bool, vector.BatchSize),
+		join: j, table: table, ranges: rangeFinder{rangeIndex: table.ranges}, output: j.newAssembler(table, j.node.Output), marks: make([]bool, vector.BatchSize),
 		probeRows: make([]uint32, vector.BatchSize), buildRows: make([]uint32, vector.BatchSize),
 	}
 	if table.index != nil {
@@ -55,6 +56,7 @@ func (p *prober) push(t *thread, batch *vector.Batch, earlier vector.Bitmap, las
 	if p.finder != nil {
 		ids = p.finder.Find(at(batch.Columns, p.probe.keys, &p.keys))
 	}
+	p.ranges.start(p.inequalities, batch)
 	unique := p.finder != nil && p.table.index.IsUnique()
 	switch {
 	case p.table.rows.Rows == 0:
@@ -120,6 +122,8 @@ func (p *prober) pairAll(t *thread, ids []uint32) error {
 		candidates := p.table.allRows
 		if p.finder != nil {
 			candidates = p.table.index.Rows(id)
+		} else if p.table.ranges != nil {
+			candidates = p.ranges.candidates(row)
 		}
 		if !p.pairs && p.residual == nil {
 			// A key's rows are all marked together, so one that is marked speaks for all.

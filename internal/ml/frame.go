@@ -1,11 +1,13 @@
 package ml
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/virga/virga/internal/data/sqlerr"
 	"github.com/virga/virga/internal/data/types"
+	"github.com/virga/virga/internal/engine"
 	"github.com/virga/virga/internal/sql/ast"
 	"github.com/virga/virga/internal/sql/parser"
 )
@@ -35,7 +37,9 @@ func Derive(owner string, input ast.Relation, build func(*Frame) error) ast.Rela
 		f.Peek = func(value ast.Expr) (any, error) {
 			present := &ast.Select{From: input, Items: []ast.Expr{value}, Where: ast.Apply("isnotnull", value)}
 			_, rows, err := analyzed.Collect(&ast.Limit{Input: present, Count: ast.Number(int32(1))})
-			if len(rows) == 0 {
+			if errors.Is(err, engine.ErrStream) {
+				return nil, InvalidColumn.New("On a stream, %s must know the size of each vector. Put a VectorSizeHint before it.", owner)
+			} else if len(rows) == 0 {
 				return nil, err
 			}
 			return rows[0][0], err

@@ -135,3 +135,39 @@ error NESTED_AGGREGATE_FUNCTION
 SELECT item FROM sales GROUP BY 3
 ----
 error GROUP_BY_POS_OUT_OF_RANGE
+
+SELECT s, count(*) FROM VALUES (named_struct('a', 1, 'b', named_struct('c', 0D))), (named_struct('a', 1, 'b', named_struct('c', -0D))), (named_struct('a', 1, 'b', named_struct('c', NULL))), (named_struct('a', 1, 'b', NULL)), (named_struct('a', NULL, 'b', NULL)), (NULL), (NULL) AS t(s) GROUP BY s
+----
+s: struct<a:int,b:struct<c:double>> | count(1): bigint
+NULL | 2
+{1, null} | 1
+{1, {0.0}} | 2
+{1, {null}} | 1
+{null, null} | 1
+
+SELECT s, count(*) FROM VALUES (named_struct('a', 1)), (named_struct('a', NULL)), (NULL) AS t(s) GROUP BY ROLLUP (s)
+----
+s: struct<a:int> | count(1): bigint
+NULL | 1
+NULL | 3
+{1} | 1
+{null} | 1
+
+SELECT k, count(DISTINCT a), sum(DISTINCT b), count(*), count(DISTINCT a) FILTER (WHERE b > 1) FROM VALUES (1, 1, 1), (1, 1, 2), (NULL, 2, 2), (NULL, 3, 2), (2, NULL, NULL) AS t(k, a, b) GROUP BY k
+----
+k: int | count(DISTINCT a): bigint | sum(DISTINCT b): bigint | count(1): bigint | count(DISTINCT a) FILTER (WHERE (b > 1)): bigint
+1 | 1 | 3 | 2 | 1
+2 | 0 | NULL | 1 | 0
+NULL | 2 | 2 | 2 | 2
+
+SELECT k, count(DISTINCT a), count(DISTINCT b) FROM VALUES (1, 1, 1), (1, 1, 2), (NULL, 2, 2) AS t(k, a, b) GROUP BY ROLLUP (k)
+----
+k: int | count(DISTINCT a): bigint | count(DISTINCT b): bigint
+1 | 1 | 2
+NULL | 1 | 1
+NULL | 2 | 2
+
+SELECT count(DISTINCT id), sum(DISTINCT id % 2) FROM range(5) WHERE id > 9
+----
+count(DISTINCT id): bigint | sum(DISTINCT (id % 2)): bigint
+0 | NULL

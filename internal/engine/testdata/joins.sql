@@ -176,3 +176,70 @@ error AMBIGUOUS_REFERENCE
 SELECT * FROM l JOIN r USING (x)
 ----
 error UNRESOLVED_USING_COLUMN_FOR_JOIN
+
+CREATE TEMP VIEW spans AS SELECT * FROM VALUES (1, 9), (2, 2), (3, 4), (4, 3), (NULL, 5), (3, NULL) AS spans(lo, hi)
+
+SELECT k, x, lo, hi FROM l LEFT JOIN spans ON k BETWEEN lo AND hi
+----
+k: int | x: string | lo: int | hi: int
+1 | a | 1 | 9
+2 | b | 1 | 9
+2 | b | 2 | 2
+2 | bb | 1 | 9
+2 | bb | 2 | 2
+3 | c | 1 | 9
+3 | c | 3 | 4
+NULL | n | NULL | NULL
+
+SELECT k, x, lo, hi FROM l FULL JOIN spans ON k > lo AND k < hi
+----
+k: int | x: string | lo: int | hi: int
+1 | a | NULL | NULL
+2 | b | 1 | 9
+2 | bb | 1 | 9
+3 | c | 1 | 9
+NULL | NULL | 2 | 2
+NULL | NULL | 3 | 4
+NULL | NULL | 3 | NULL
+NULL | NULL | 4 | 3
+NULL | NULL | NULL | 5
+NULL | n | NULL | NULL
+
+SELECT x FROM l WHERE NOT EXISTS (SELECT * FROM spans WHERE hi <= k)
+----
+x: string
+a
+n
+
+SELECT a, b FROM VALUES (0D), (double('NaN')), (double('-Infinity')) AS s(a) JOIN VALUES (-0D), (double('NaN')) AS t(b) ON a >= b
+----
+a: double | b: double
+0.0 | -0.0
+NaN | -0.0
+NaN | NaN
+
+SELECT a, b FROM VALUES ('a long start, 1'), ('a long start, 3') AS s(a) JOIN VALUES ('a long start, 2'), ('') AS t(b) ON a < b
+----
+a: string | b: string
+a long start, 1 | a long start, 2
+
+SELECT a, b FROM VALUES (array(1, 2)), (array(3)) AS s(a) JOIN VALUES (array(1)), (array(2)) AS t(b) ON a > b
+----
+a: array<int> | b: array<int>
+[1, 2] | [1]
+[3] | [1]
+[3] | [2]
+
+SELECT a, b FROM VALUES (-9223372036854775808L), (9223372036854775807L), (NULL) AS s(a) JOIN VALUES (-9223372036854775808L), (9223372036854775807L), (NULL) AS t(b) ON a <= b
+----
+a: bigint | b: bigint
+-9223372036854775808 | -9223372036854775808
+-9223372036854775808 | 9223372036854775807
+9223372036854775807 | 9223372036854775807
+
+SELECT a, b FROM VALUES (-1e30BD), (1BD), (1e30BD) AS s(a) JOIN VALUES (-1e29BD), (2BD) AS t(b) ON a < b
+----
+a: decimal(31,0) | b: decimal(30,0)
+-1000000000000000000000000000000 | -100000000000000000000000000000
+-1000000000000000000000000000000 | 2
+1 | 2

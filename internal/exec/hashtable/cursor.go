@@ -47,6 +47,9 @@ func (c *Cursor) Release() {
 // Find returns the id of each row's key, or Missing. The result may be changed, and is valid until the next call.
 func (c *Cursor) Find(keys []*vector.Vector) []uint32 {
 	t := c.table
+	if t.isDirect() {
+		return c.findDirect(c.interners[0].intern(keys[0]))
+	}
 	if c.insert {
 		for i, f := range t.fields {
 			if f.interner == nil && keys[i].Nulls != nil && f.null.word >= t.stride {
@@ -69,6 +72,31 @@ func (c *Cursor) Find(keys []*vector.Vector) []uint32 {
 		}
 	}
 	return c.ids
+}
+
+func (c *Cursor) findDirect(interned []uint32) []uint32 {
+	t := c.table
+	if c.insert {
+		t.direct = memory.Resize(t.account, t.direct, t.fields[0].interner.strings.Len())
+		t.Reserve(t.count + len(interned))
+	}
+	c.ids = sized(c.ids, len(interned))
+	ids, direct := c.ids, t.direct
+	for row, id := range interned {
+		if ids[row] = Missing; int(id) < len(direct) {
+			ids[row] = direct[id] - 1
+		}
+	}
+	for row := 0; c.insert && row < len(ids); row++ {
+		if id := interned[row]; ids[row] == Missing {
+			if direct[id] == 0 {
+				t.keys[t.count], t.count = uint64(id), t.count+1
+				direct[id] = uint32(t.count)
+			}
+			ids[row] = direct[id] - 1
+		}
+	}
+	return ids
 }
 
 func (c *Cursor) flatten(i int, key *vector.Vector) *vector.Vector {

@@ -61,6 +61,8 @@ type internCursor struct {
 	hashes              []uint64
 	flat, encoded       *vector.Vector
 	buffer              []byte
+	guessed             []vector.View
+	fetched             byte // keeps those loads from being dropped
 }
 
 func (in *interner) cursor(insert bool) *internCursor {
@@ -121,6 +123,9 @@ func (c *internCursor) internFlat(key *vector.Vector) []uint32 {
 	}
 	c.guess(hashes, ids)
 	known := vector.Values[vector.View](c.strings)
+	if len(known) >= uncachedStrings {
+		c.fetch(known, ids)
+	}
 	c.unknown = c.unknown[:0]
 	for i, id := range ids {
 		if key.Nulls != nil && key.Nulls.Get(i) {
@@ -133,6 +138,24 @@ func (c *internCursor) internFlat(key *vector.Vector) []uint32 {
 		c.probe(key, views)
 	}
 	return ids
+}
+
+// uncachedStrings is about how many outgrow a core's cache.
+const uncachedStrings = 1 << 14
+
+// fetch loads the strings that are about to be compared, first their views and then their bytes, so that the misses overlap.
+func (c *internCursor) fetch(known []vector.View, ids []uint32) {
+	c.guessed = sized(c.guessed, len(ids))
+	guessed, last := c.guessed[:len(ids)], uint32(len(known)-1)
+	for i, id := range ids {
+		guessed[i] = known[min(id, last)]
+	}
+	for i := range guessed {
+		if !guessed[i].IsInline() {
+			text := guessed[i].Bytes()
+			c.fetched += text[0] + text[len(text)-1]
+		}
+	}
 }
 
 // probe settles the rows that were not at their home slots.

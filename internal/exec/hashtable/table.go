@@ -15,6 +15,8 @@ type Table struct {
 	stride int
 	keys   []uint64
 	count  int
+	// direct stands in for the slots if the one column is interned. It has, for each of those ids, one more than the key's.
+	direct []uint32
 }
 
 // New returns an empty table for keys of one or more columns.
@@ -30,12 +32,16 @@ func New(account *memory.Account, columns []types.Type) *Table {
 	return t
 }
 
+func (t *Table) isDirect() bool { return len(t.fields) == 1 && t.fields[0].interner != nil }
+
 // Len returns the number of keys.
 func (t *Table) Len() int { return t.count }
 
 // Reserve makes room for a number of keys in all.
 func (t *Table) Reserve(keys int) {
-	t.reserve(keys)
+	if !t.isDirect() {
+		t.reserve(keys)
+	}
 	t.keys = memory.ResizeDirty(t.account, t.keys, max(keys, t.count)*t.stride)
 }
 
@@ -62,7 +68,7 @@ func (t *Table) Keys(first, end int, out []*vector.Vector) {
 // Reset forgets all keys and keeps the memory.
 func (t *Table) Reset() {
 	clear(t.table)
-	t.count = 0
+	t.count, t.direct = 0, t.direct[:0]
 	for _, f := range t.fields {
 		if f.interner != nil {
 			f.interner.reset()
@@ -74,7 +80,8 @@ func (t *Table) Reset() {
 func (t *Table) Release() {
 	t.release()
 	memory.Free(t.account, t.keys)
-	t.keys = nil
+	memory.Free(t.account, t.direct)
+	t.keys, t.direct = nil, nil
 	for _, f := range t.fields {
 		if f.interner != nil {
 			f.interner.release()

@@ -116,6 +116,21 @@ func (k Key) prefixes(column *vector.Vector, entries []entry) []entry {
 	return entries
 }
 
+// Ranker gives values numbers that never contradict their order. Its zero value is ready.
+type Ranker struct{ entries []entry }
+
+// Append adds the number of each row of a column.
+func (r *Ranker) Append(ranks []uint64, k Key, column *vector.Vector) []uint64 {
+	if !column.IsFlat() {
+		column = vector.New(column.Type).Flatten(column)
+	}
+	r.entries = k.prefixes(column, r.entries)
+	for _, e := range r.entries {
+		ranks = append(ranks, e.digit)
+	}
+	return ranks
+}
+
 func integerDigits[T int8 | int16 | int32 | int64](values []T, entries []entry) {
 	for i, e := range entries {
 		entries[i].digit = uint64(values[e.row]) ^ signBit

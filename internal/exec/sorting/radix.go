@@ -8,12 +8,12 @@ import (
 	"github.com/virga/virga/internal/memory"
 )
 
-// sortBytesPerRow is the scratch that sortedOrder takes.
+// sortBytesPerRow is the scratch that SortedOrder takes.
 const sortBytesPerRow = 36
 
-// sortedOrder returns the rows of a flat batch in stable order, allocated from account.
+// SortedOrder returns the rows of a flat batch in stable order, allocated from account.
 // It sorts on one digit at a time, and looks at the next only among ties.
-func sortedOrder(account *memory.Account, rows *vector.Batch, keys []Key) []uint32 {
+func SortedOrder(account *memory.Account, rows *vector.Batch, keys []Key) []uint32 {
 	entries, spare := memory.AllocDirty[entry](account, rows.Rows), memory.AllocDirty[entry](account, rows.Rows)
 	defer memory.Free(account, entries)
 	defer memory.Free(account, spare)

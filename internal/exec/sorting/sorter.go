@@ -81,7 +81,7 @@ func (s *Sorter) dropPastLimit() {
 }
 
 func (s *Sorter) takeRun() Run {
-	run := Run{rows: s.rows, order: sortedOrder(s.Store.Account, s.rows, s.Keys)}
+	run := Run{rows: s.rows, order: SortedOrder(s.Store.Account, s.rows, s.Keys)}
 	if s.Limit >= 0 {
 		run.order = run.order[:min(int64(len(run.order)), s.Limit)]
 	}

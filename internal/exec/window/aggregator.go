@@ -22,14 +22,15 @@ type aggregator struct {
 	framer      *framer
 	left, right *cursor
 
-	inner        []span   // for each distinct frame, what higher levels must still cover
-	rightEnds    [][]span // by level
-	frameOf      []uint32
-	items        []int // rows or states that wait to be added
-	groups, sel  []uint32
-	args         []*vector.Vector
-	states       *vector.Batch
-	frameResults *vector.Vector
+	inner              []span   // for each distinct frame, what higher levels must still cover
+	rightEnds          [][]span // by level
+	heads, tails       []span
+	frameOf, headOf    []uint32
+	items              []int // rows or states that wait to be added
+	groups, sel        []uint32
+	args               []*vector.Vector
+	states, headStates *vector.Batch
+	frameResults       *vector.Vector
 }
 
 func (e *Evaluator) newAggregator(call Call) (computer, error) {
@@ -42,7 +43,7 @@ func (e *Evaluator) newAggregator(call Call) (computer, error) {
 		accumulator:  f.Accumulator(function.Site{Args: call.Args, Result: call.Column.Type, Env: e.Env}, e.table.store.Account),
 		frameResults: vector.New(call.Column.Type),
 	}
-	a.states = vector.NewBatch(nil, a.accumulator.StateTypes())
+	a.states, a.headStates = vector.NewBatch(nil, a.accumulator.StateTypes()), vector.NewBatch(nil, a.accumulator.StateTypes())
 	for _, arg := range call.Args {
 		a.args = append(a.args, vector.New(arg.Type()))
 	}
@@ -94,8 +95,61 @@ func (a *aggregator) compute(batch *vector.Batch, positions []position, out *vec
 		}
 		a.frameOf = append(a.frameOf, uint32(len(a.inner)-1))
 	}
+	distinct := len(a.inner)
+	if a.shareHeads() {
+		err = a.coverByHeads(frames)
+	} else {
+		err = a.cover(frames)
+	}
+	if err != nil {
+		return err
+	}
+	a.frameResults.Reset(distinct)
+	if err := a.accumulator.Result(0, a.frameResults); err != nil {
+		return err
+	}
+	out.Gather(a.frameResults, a.frameOf)
+	return nil
+}
+
+// shareHeads cuts each frame into a head and a few last rows, and reports whether many have the same head, as those of a running total do.
+func (a *aggregator) shareHeads() bool {
+	a.heads, a.headOf, a.tails = a.heads[:0], a.headOf[:0], a.tails[:0]
+	for _, frame := range a.inner {
+		head := span{frame.start, max(frame.start, frame.end/fanout*fanout)}
+		if len(a.heads) == 0 || head != a.heads[len(a.heads)-1] {
+			a.heads = append(a.heads, head)
+		}
+		a.headOf, a.tails = append(a.headOf, uint32(len(a.heads)-1)), append(a.tails, span{head.end, frame.end})
+	}
+	return 4*len(a.heads) < len(a.inner)
+}
+
+// coverByHeads is cover that computes each head once.
+func (a *aggregator) coverByHeads(scratch []span) error {
+	a.inner = append(a.inner[:0], a.heads...)
+	if err := a.cover(scratch); err != nil {
+		return err
+	}
+	// A state may point into its accumulator, so these are copied.
+	a.states.Reset(len(a.heads))
+	if err := a.accumulator.State(0, a.states.Columns); err != nil {
+		return err
+	}
+	a.headStates.Reset(0)
+	a.headStates.Append(a.states)
+	a.restart(len(a.tails))
+	a.states.Gather(a.headStates, a.headOf)
+	if err := a.accumulator.Merge(vector.AllRows(len(a.tails)), a.states.Columns); err != nil {
+		return err
+	}
+	return a.add(0, a.right, a.tails)
+}
+
+// cover gives the accumulator a group for each of inner.
+func (a *aggregator) cover(scratch []span) error {
 	a.restart(len(a.inner))
-	leftEnds := frames[:len(a.inner)]
+	leftEnds := scratch[:len(a.inner)]
 	for level := range a.rightEnds {
 		a.rightEnds[level] = a.rightEnds[level][:0]
 		for g, whole := range a.inner {
@@ -112,11 +166,6 @@ func (a *aggregator) compute(batch *vector.Batch, positions []position, out *vec
 			return err
 		}
 	}
-	a.frameResults.Reset(len(a.inner))
-	if err := a.accumulator.Result(0, a.frameResults); err != nil {
-		return err
-	}
-	out.Gather(a.frameResults, a.frameOf)
 	return nil
 }
 

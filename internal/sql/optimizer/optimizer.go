@@ -64,6 +64,7 @@ func (o *optimizer) flatten() {
 	o.apply("inlineCTEs", o.inlineCTEs)
 	o.everywhere("mergeProjections", mergeProjections)
 	o.everywhere("groupWindowsByStart", o.groupWindowsByStart)
+	o.everywhere("groupByFields", o.groupByFields)
 	o.apply("dropSorts", dropSorts)
 	o.everywhere("dropDistinctUnderSemiJoin", dropDistinctUnderSemiJoin)
 	o.simplify()
@@ -118,6 +119,7 @@ func (o *optimizer) order() {
 }
 
 func (o *optimizer) tidy() {
+	o.everywhere("splitDistincts", o.splitDistincts)
 	o.everywhere("pushLimits", pushLimits)
 	o.everywhere("mergeProjections", mergeProjections)
 	o.apply("pruneColumns", o.pruneColumns)
