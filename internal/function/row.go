@@ -98,26 +98,26 @@ func Fits(n decimal.Int128, t types.Type) bool {
 	if t.Kind == types.KindDecimal {
 		return n.FitsPrecision(int(t.Precision))
 	}
-	unused := 64 - 8*t.Layout().Width()
+	unused := unusedBits[t.Kind] & 63
 	return n.IsInt64() && n.Int64()<<unused>>unused == n.Int64()
 }
+
+// unusedBits is how much narrower than an int64 each kind is. Asking a Type at each row costs a copy of it.
+var unusedBits = func() (bits [types.KindStruct + 1]int) {
+	for kind := range bits {
+		bits[kind] = 64 - 8*types.Type{Kind: types.Kind(kind)}.Layout().Width()
+	}
+	return bits
+}()
 
 // EachRow makes a kernel from code that writes one row of r.Out. It passes over rows that are already NULL.
 func EachRow(write func(r *Row) error) Maker {
 	return func(site Site) (Kernel, error) {
 		r := &Row{Site: &site}
 		return func(args []*vector.Vector, out *vector.Vector) error {
-			r.Vectors, r.Out = args, out
-			for i := range out.Len() {
-				if out.Nulls != nil && out.Nulls.Get(i) {
-					continue
-				}
-				r.Index = i
-				if err := write(r); err != nil {
-					if !site.Try && !errors.Is(err, ErrNull) {
-						return err
-					}
-					out.SetNull(i)
+			for r.start(args, out); r.next(); {
+				if err := write(r); err != nil && !r.forgive(err) {
+					return err
 				}
 			}
 			return nil
@@ -125,45 +125,80 @@ func EachRow(write func(r *Row) error) Maker {
 	}
 }
 
+func (r *Row) start(args []*vector.Vector, out *vector.Vector) {
+	r.Vectors, r.Out, r.Index = args, out, -1
+}
+
+// next moves to the next row that is not NULL, and reports whether there is one.
+func (r *Row) next() bool {
+	for r.Index++; r.Index < r.Out.Len(); r.Index++ {
+		if r.Out.Nulls == nil || !r.Out.Nulls.Get(r.Index) {
+			return true
+		}
+	}
+	return false
+}
+
+// forgive makes the row NULL, if that is what its error comes to.
+func (r *Row) forgive(err error) bool {
+	if !r.Try && !errors.Is(err, ErrNull) {
+		return false
+	}
+	r.Out.SetNull(r.Index)
+	return true
+}
+
 // PerRow is EachRow for code that returns the row's value, whose layout has the Go type R.
 func PerRow[R any](compute func(r *Row) (R, error)) Maker {
-	return EachRow(func(r *Row) (err error) {
-		vector.Values[R](r.Out)[r.Index], err = compute(r)
-		return err
-	})
+	return func(site Site) (Kernel, error) {
+		r := &Row{Site: &site}
+		return func(args []*vector.Vector, out *vector.Vector) (err error) {
+			values := vector.Values[R](out)
+			for r.start(args, out); r.next(); {
+				if values[r.Index], err = compute(r); err != nil && !r.forgive(err) {
+					return err
+				}
+			}
+			return nil
+		}, nil
+	}
 }
 
 // PerRowExact is PerRow for a result that is held as an integer of any width.
 func PerRowExact(compute func(r *Row) (decimal.Int128, error)) Maker {
-	return EachRow(func(r *Row) error {
-		n, err := compute(r)
-		switch r.Result.Layout() {
+	return func(site Site) (Kernel, error) {
+		switch site.Result.Layout() {
 		case types.LayoutInt8:
-			vector.Values[int8](r.Out)[r.Index] = int8(n.Lo)
+			return narrowed[int8](compute)(site)
 		case types.LayoutInt16:
-			vector.Values[int16](r.Out)[r.Index] = int16(n.Lo)
+			return narrowed[int16](compute)(site)
 		case types.LayoutInt32:
-			vector.Values[int32](r.Out)[r.Index] = int32(n.Lo)
+			return narrowed[int32](compute)(site)
 		case types.LayoutInt64:
-			vector.Values[int64](r.Out)[r.Index] = n.Int64()
-		default:
-			vector.Values[decimal.Int128](r.Out)[r.Index] = n
+			return narrowed[int64](compute)(site)
 		}
-		return err
+		return PerRow(compute)(site)
+	}
+}
+
+func narrowed[R int8 | int16 | int32 | int64](compute func(r *Row) (decimal.Int128, error)) Maker {
+	return PerRow(func(r *Row) (R, error) {
+		n, err := compute(r)
+		return R(n.Lo), err
 	})
 }
 
 // PerRowFloat is PerRow for a float or a double.
 func PerRowFloat(compute func(r *Row) (float64, error)) Maker {
-	return EachRow(func(r *Row) error {
-		f, err := compute(r)
-		if r.Result.Kind == types.KindFloat {
-			vector.Values[float32](r.Out)[r.Index] = float32(f)
-		} else {
-			vector.Values[float64](r.Out)[r.Index] = f
+	return func(site Site) (Kernel, error) {
+		if site.Result.Kind != types.KindFloat {
+			return PerRow(compute)(site)
 		}
-		return err
-	})
+		return PerRow(func(r *Row) (float32, error) {
+			f, err := compute(r)
+			return float32(f), err
+		})(site)
+	}
 }
 
 // PerRowText is PerRow for code that appends a string to an empty dst.

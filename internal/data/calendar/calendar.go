@@ -30,10 +30,11 @@ func Days(year, month, day int) int64 {
 func Civil(days int32) (year, month, day int) {
 	quarters := 4*uint64(int64(days)+originToDay) + 3
 	century, inCentury := quarters/daysPerEra, quarters%daysPerEra|3
-	inYear := inCentury % 1461 / 4
-	fromMarch := (5*inYear + 2) / 153
-	year = int(int64(100*century+inCentury/1461) - 400*originEras)
-	month, day = int(fromMarch)+3, int(inYear-(153*fromMarch+2)/5)+1
+	// Each product holds a quotient above its remainder: by the 1461 days of four years, and by a month's 30.6.
+	years := inCentury * 2939745
+	months := uint32(years)/(4*2939745)*2141 + 197913
+	year = int(int64(100*century+years>>32) - 400*originEras)
+	month, day = int(months>>16), int(months&0xffff/2141)+1
 	if month > 12 {
 		return year + 1, month - 12, day
 	}

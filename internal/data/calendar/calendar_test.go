@@ -13,6 +13,9 @@ func TestDatesAgreeWithPackageTime(t *testing.T) {
 	for range 20000 {
 		dates = append(dates, int32(r.Uint32())>>r.IntN(20))
 	}
+	for days := range int32(daysPerEra) {
+		dates = append(dates, days)
+	}
 	for _, days := range dates {
 		want := time.Unix(int64(days)*86400, 0).UTC()
 		year, month, day := Civil(days)

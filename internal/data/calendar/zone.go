@@ -4,9 +4,15 @@ import "time"
 
 // Offset returns how far a zone's clocks are ahead of UTC at an instant, in microseconds. A nil zone is UTC.
 func Offset(instant int64, zone *time.Location) int64 {
-	if zone == time.UTC || zone == nil {
+	if isUTC(zone) {
 		return 0
 	}
+	return lookUpOffset(instant, zone)
+}
+
+func isUTC(zone *time.Location) bool { return zone == time.UTC || zone == nil }
+
+func lookUpOffset(instant int64, zone *time.Location) int64 {
 	_, seconds := time.UnixMicro(instant).In(zone).Zone()
 	return int64(seconds) * Second
 }
@@ -17,6 +23,9 @@ func Wall(instant int64, zone *time.Location) int64 { return instant + Offset(in
 // Instant returns when a zone's clocks show wall. Of a repeated time it takes
 // the first, and it moves a skipped time forward by the length of the gap.
 func Instant(wall int64, zone *time.Location) int64 {
+	if isUTC(zone) {
+		return wall
+	}
 	before, after := Offset(wall-Day, zone), Offset(wall+Day, zone)
 	if before != after && Offset(wall-before, zone) != before && Offset(wall-after, zone) == after {
 		return wall - after
@@ -26,13 +35,18 @@ func Instant(wall int64, zone *time.Location) int64 {
 
 // SplitIn is Split of Wall, and is right even where the wall-clock time is past the range of an int64.
 func SplitIn(instant int64, zone *time.Location) (days int32, clock int64) {
-	days, clock = Split(instant)
+	if days, clock = Split(instant); isUTC(zone) {
+		return days, clock
+	}
 	carried, clock := Split(clock + Offset(instant, zone))
 	return days + carried, clock
 }
 
 // JoinIn is Instant of Join. It reports whether the instant is in range, whether or not the wall-clock time is.
 func JoinIn(days int32, clock int64, zone *time.Location) (instant int64, ok bool) {
+	if isUTC(zone) {
+		return Join(days, clock)
+	}
 	// Towards the ends of the range the offset is taken an era nearer, where it is the same and nothing overflows.
 	const farDays = 100_000_000
 	wall, _ := Join(days-days/farDays*daysPerEra, clock)

@@ -19,12 +19,8 @@ const timeLimit = 10 * time.Second
 type shortcut func(text string) (start, end int)
 
 // shortcutFor knows a plain text, one character of a class, and a run of those.
-func shortcutFor(linear string) shortcut {
-	tree, err := syntax.Parse(linear, syntax.Perl)
-	if err != nil {
-		return nil
-	}
-	if tree = tree.Simplify(); tree.Op == syntax.OpLiteral && tree.Flags&syntax.FoldCase == 0 {
+func shortcutFor(tree *syntax.Regexp) shortcut {
+	if tree.Op == syntax.OpLiteral && tree.Flags&syntax.FoldCase == 0 {
 		literal := string(tree.Rune)
 		return func(text string) (int, int) {
 			start := strings.Index(text, literal)
@@ -69,12 +65,24 @@ type linearEngine struct {
 	whole *regexp.Regexp
 	// later, for a pattern that looks back, matches one character and then the pattern as its first group.
 	later *regexp.Regexp
+	// automaton is much faster, but does not say where a match is.
+	automaton *automaton
+	missed    bool // the last text had no match, so the automaton is likely to spare a search
 }
 
-func (e linearEngine) find(text string, from int) []int {
+func (e *linearEngine) occursIn(text string) bool {
+	outcome := e.automaton.run(text)
+	return outcome == matched || outcome == gaveUp && e.whole.MatchString(text)
+}
+
+func (e *linearEngine) find(text string, from int) []int {
+	if from == 0 && e.missed && e.automaton.run(text) == failed {
+		return nil
+	}
 	var bounds []int
 	if e.later == nil || from == 0 {
 		bounds = e.whole.FindStringSubmatchIndex(text[from:])
+		e.missed = from == 0 && bounds == nil
 	} else {
 		_, width := utf8.DecodeLastRuneInString(text[:from])
 		from -= width

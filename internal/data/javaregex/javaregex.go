@@ -5,6 +5,7 @@ package javaregex
 
 import (
 	"regexp"
+	"regexp/syntax"
 	"unicode/utf8"
 
 	"github.com/dlclark/regexp2"
@@ -47,10 +48,14 @@ func compile(pattern, before, after string) (_ *Matcher, err error) {
 	}
 	m := &Matcher{groups: t.groups, names: t.names, needs: t.needs}
 	if source := before + string(t.out) + after; m.needs&backtracking == 0 {
-		if m.shortcut = shortcutFor(source); m.shortcut != nil && m.groups == 0 {
-			return m, nil
+		if tree, err := syntax.Parse(source, syntax.Perl); err == nil {
+			tree = tree.Simplify()
+			if quick := shortcutFor(tree); quick != nil && m.groups == 0 {
+				m.shortcut = quick
+				return m, nil
+			}
+			m.linear.automaton = newAutomaton(tree)
 		}
-		m.shortcut = nil
 		if m.linear.whole, err = regexp.Compile(source); err == nil && m.needs&lookBack != 0 {
 			m.linear.later, err = regexp.Compile(`(?s:.)(` + source + `)`)
 		}
@@ -104,7 +109,7 @@ func (m *Matcher) Find() bool {
 // OccursIn reports whether a text has a match, without finding its groups. If not, see Err.
 func (m *Matcher) OccursIn(text string) bool {
 	if m.Reset(text); m.isLinear && m.shortcut == nil {
-		return m.linear.whole.MatchString(text)
+		return m.linear.occursIn(text)
 	}
 	return m.Find()
 }

@@ -173,15 +173,19 @@ func AppendFloat(dst []byte, f float64, bits int) []byte {
 // AppendDate writes a date as 2020-01-31.
 func AppendDate(dst []byte, days int32) []byte {
 	year, month, day := calendar.Civil(days)
-	if year < 0 {
-		dst, year = append(dst, '-'), -year
-	} else if year > 9999 {
-		dst = append(dst, '+')
+	switch {
+	case year < 0:
+		dst = AppendPadded(append(dst, '-'), uint64(-year), 4)
+	case year > 9999:
+		dst = AppendPadded(append(dst, '+'), uint64(year), 4)
+	default:
+		dst = AppendPair(AppendPair(dst, year/100), year%100)
 	}
-	dst = AppendPadded(dst, uint64(year), 4)
-	dst = AppendPadded(append(dst, '-'), uint64(month), 2)
-	return AppendPadded(append(dst, '-'), uint64(day), 2)
+	return AppendPair(append(AppendPair(append(dst, '-'), month), '-'), day)
 }
+
+// AppendPair writes a number from 0 to 99 in two digits.
+func AppendPair(dst []byte, n int) []byte { return append(dst, '0'+byte(n)/10, '0'+byte(n)%10) }
 
 // AppendTimestamp writes a wall-clock time as 2020-01-31 12:00:00.5.
 func AppendTimestamp(dst []byte, wall int64) []byte {
@@ -195,8 +199,8 @@ func appendDatetime(dst []byte, days int32, clock int64) []byte {
 
 func appendClock(dst []byte, clock int64) []byte {
 	dst = AppendPadded(dst, uint64(clock/calendar.Hour), 2)
-	dst = AppendPadded(append(dst, ':'), uint64(clock/calendar.Minute%60), 2)
-	dst = AppendPadded(append(dst, ':'), uint64(clock/calendar.Second%60), 2)
+	dst = AppendPair(append(dst, ':'), int(clock/calendar.Minute%60))
+	dst = AppendPair(append(dst, ':'), int(clock/calendar.Second%60))
 	return appendFraction(dst, uint64(clock%calendar.Second))
 }
 

@@ -20,7 +20,7 @@ func (p *Pattern) AppendTimestamp(dst []byte, instant int64, zone *time.Location
 	m := moment{instant: instant, zone: zone}
 	m.days, m.clock = calendar.SplitIn(instant, zone)
 	m.year, m.month, m.day = calendar.Civil(m.days)
-	return p.appendItems(dst, p.items, &m)
+	return p.appendMoment(dst, &m)
 }
 
 // AppendTimestampNTZ writes a wall-clock time.
@@ -32,7 +32,14 @@ func (p *Pattern) AppendTimestampNTZ(dst []byte, wall int64) []byte {
 func (p *Pattern) AppendDate(dst []byte, days int32) []byte {
 	m := moment{days: days}
 	m.year, m.month, m.day = calendar.Civil(days)
-	return p.appendItems(dst, p.items, &m)
+	return p.appendMoment(dst, &m)
+}
+
+func (p *Pattern) appendMoment(dst []byte, m *moment) []byte {
+	if p.layout != nil && m.year >= 0 && m.year <= 9999 {
+		return p.layout.write(dst, m)
+	}
+	return p.appendItems(dst, p.items, m)
 }
 
 func (p *Pattern) appendItems(dst []byte, items []item, m *moment) []byte {
@@ -61,12 +68,10 @@ func (it *item) appendValue(dst []byte, n int) []byte {
 		words, first := it.words()
 		return append(dst, words[n-first]...)
 	case it.most == 2:
-		return appendPair(dst, n)
+		return text.AppendPair(dst, n)
 	}
 	return text.AppendPadded(dst, uint64(n), it.least)
 }
-
-func appendPair(dst []byte, n int) []byte { return append(dst, '0'+byte(n/10), '0'+byte(n%10)) }
 
 func (p *Pattern) appendYear(dst []byte, year, count int) []byte {
 	if p.hasEra && year < 1 {
@@ -74,7 +79,7 @@ func (p *Pattern) appendYear(dst []byte, year, count int) []byte {
 	}
 	switch size := max(year, -year); {
 	case count == 2:
-		return appendPair(dst, size%100)
+		return text.AppendPair(dst, size%100)
 	case year < 0:
 		dst, year = append(dst, '-'), size
 	case count >= 4 && year >= powersOfTen[count]:

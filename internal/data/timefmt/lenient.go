@@ -21,7 +21,7 @@ func ForLegacyParsing(pattern string) (*Pattern, error) {
 			it.most = min(it.count, it.most)
 		}
 	}
-	p.legacy = true
+	p.legacy, p.layout = true, nil
 	return p, nil
 }
 

@@ -68,6 +68,11 @@ type reader struct {
 }
 
 func (r *reader) read(p *Pattern, s []byte) (days int32, clock int64, ok bool) {
+	if p.layout != nil {
+		if days, clock, ok = p.layout.read(s); ok {
+			return days, clock, true
+		}
+	}
 	r.rest, r.legacy = unsafe.String(unsafe.SliceData(s), len(s)), p.legacy
 	if !r.items(p.items) || r.rest != "" && !p.legacy || r.outOfRange {
 		return 0, 0, false

@@ -24,6 +24,7 @@ type Pattern struct {
 	items  []item
 	hasEra bool // then y is the year of the era
 	legacy bool
+	layout *layout // or nil
 }
 
 // item is a run of one letter, a literal, or an optional section.
@@ -54,7 +55,7 @@ func compile(pattern string, parsing bool) (*Pattern, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Pattern{items: items, hasEra: c.hasEra}, nil
+	return &Pattern{items: items, hasEra: c.hasEra, layout: layoutOf(items)}, nil
 }
 
 // section reads up to a closing bracket, which the end of the pattern may stand for.

@@ -55,7 +55,7 @@ func (style offsetStyle) append(dst []byte, seconds int) []byte {
 		if i == 0 && style.shortHour {
 			dst = strconv.AppendInt(dst, int64(part), 10)
 		} else {
-			dst = appendPair(dst, part)
+			dst = text.AppendPair(dst, part)
 		}
 	}
 	return dst

@@ -174,6 +174,8 @@ func newExtreme(greatest bool) maker {
 			return extremeOf[float32](a, t, greatest)
 		case types.LayoutFloat64:
 			return extremeOf[float64](a, t, greatest)
+		case types.LayoutBytes:
+			return newTextExtreme(a, site.Result, greatest)
 		}
 		if greatest {
 			return newPicker(a, site.Result, preferGreater, true)

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"github.com/virga/virga/internal/data/types"
 	"github.com/virga/virga/internal/data/vector"
+	"github.com/virga/virga/internal/memory"
 )
 
 type ordered interface {
@@ -55,5 +56,40 @@ func (e *extreme[T]) Result(first int, out *vector.Vector) error {
 			out.SetNull(i)
 		}
 	}
+	return nil
+}
+
+// textExtreme is a picker of the least or the greatest string, which compares the rows of a batch directly.
+type textExtreme struct {
+	*picker
+	direction int // 1 for the greatest, and -1 for the least
+}
+
+func newTextExtreme(a *memory.Account, t types.Type, greatest bool) textExtreme {
+	if greatest {
+		return textExtreme{newPicker(a, t, preferGreater, true), 1}
+	}
+	return textExtreme{newPicker(a, t, preferLess, true), -1}
+}
+
+func (e textExtreme) Update(groups []uint32, args []*vector.Vector) error {
+	if !args[0].IsFlat() {
+		return e.picker.Update(groups, args)
+	}
+	values, nulls, kept := vector.Values[vector.View](args[0]), args[0].Nulls, vector.Values[vector.View](e.kept)
+	stored, winners := uint32(len(kept)), e.winners[:0]
+	for i, g := range groups {
+		switch row := e.of[g]; {
+		case nulls != nil && nulls.Get(i):
+		case row >= stored:
+			if winner := &winners[row-stored]; values[i].Compare(&values[*winner]) == e.direction {
+				*winner = uint32(i)
+			}
+		case row == 0 || values[i].Compare(&kept[row]) == e.direction:
+			e.of[g], winners = stored+uint32(len(winners)), append(winners, uint32(i))
+		}
+	}
+	e.winners = winners
+	e.keepWinners(args[0])
 	return nil
 }

@@ -68,6 +68,10 @@ func (p *picker) pick(groups []uint32, values *vector.Vector, present []bool) {
 			p.winners = append(p.winners, uint32(i))
 		}
 	}
+	p.keepWinners(values)
+}
+
+func (p *picker) keepWinners(values *vector.Vector) {
 	p.kept.AppendRows(values, p.winners)
 	if p.kept.Len() > 2*len(p.of)+vector.BatchSize {
 		p.dropReplaced()

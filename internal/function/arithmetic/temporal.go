@@ -9,6 +9,7 @@ import (
 	"github.com/virga/virga/internal/data/sqlerr"
 	"github.com/virga/virga/internal/data/text"
 	"github.com/virga/virga/internal/data/types"
+	"github.com/virga/virga/internal/data/vector"
 	"github.com/virga/virga/internal/function"
 	"github.com/virga/virga/internal/function/cast"
 	"github.com/virga/virga/internal/function/coerce"
@@ -134,18 +135,7 @@ func elapsed(r *function.Row) (int64, error) {
 // shift moves the argument at point by the one at by.
 func (op operator) shift(point, by int) function.Maker {
 	move := func(r *function.Row) (decimal.Int128, error) {
-		var months, days, micros int64
-		switch n := r.Exact(by); r.Vectors[by].Type.Kind {
-		case types.KindInt:
-			days = n.Int64()
-		case types.KindYearMonthInterval:
-			months = n.Int64()
-		case types.KindDayTimeInterval:
-			days, micros = n.Int64()/calendar.Day, n.Int64()%calendar.Day
-		default:
-			v := calendar.Unpack(n)
-			months, days, micros = int64(v.Months), int64(v.Days), v.Micros
-		}
+		months, days, micros := partsOf(r.Exact(by), r.Vectors[by].Type.Kind)
 		t, sign := r.Vectors[point].Type, op.sign()
 		if t.Kind == types.KindDate && micros != 0 && !r.Env.Legacy {
 			return decimal.Int128{}, partOfDay.New("Cannot add %s to a date, because it has a part of a day.", r.SQL(by))
@@ -157,13 +147,49 @@ func (op operator) shift(point, by int) function.Maker {
 		return decimal.FromInt64(moved), nil
 	}
 	return func(site function.Site) (function.Kernel, error) {
-		if site.Result.Kind != types.KindString {
+		switch site.Result.Kind {
+		case types.KindDate:
 			return function.PerRowExact(move)(site)
+		case types.KindTimestamp:
+			return op.shiftByConstant(point, by, site.Env.Zone).Else(function.PerRowExact(move), site)
+		case types.KindTimestampNTZ:
+			return op.shiftByConstant(point, by, time.UTC).Else(function.PerRowExact(move), site)
 		}
 		return function.PerRowText(func(dst []byte, r *function.Row) ([]byte, error) {
 			moved, err := move(r)
 			return text.AppendTimestamp(dst, calendar.Wall(moved.Int64(), r.Env.Zone)), err
 		})(site)
+	}
+}
+
+// partsOf takes a number of days or an interval apart.
+func partsOf(n decimal.Int128, kind types.Kind) (months, days, micros int64) {
+	switch kind {
+	case types.KindInt:
+		return 0, n.Int64(), 0
+	case types.KindYearMonthInterval:
+		return n.Int64(), 0, 0
+	case types.KindDayTimeInterval:
+		return 0, n.Int64() / calendar.Day, n.Int64() % calendar.Day
+	}
+	v := calendar.Unpack(n)
+	return int64(v.Months), int64(v.Days), v.Micros
+}
+
+// shiftByConstant moves timestamps, and gives up at an overflow.
+func (op operator) shiftByConstant(point, by int, zone *time.Location) function.Attempt {
+	return func(args []*vector.Vector, out *vector.Vector) bool {
+		if !args[by].IsConstant() || !args[point].IsFlat() {
+			return false
+		}
+		months, days, micros := partsOf((&function.Row{Vectors: args}).Exact(by), args[by].Type.Kind)
+		moved, sign, ok := vector.Values[int64](out), op.sign(), true
+		for i, instant := range vector.Values[int64](args[point]) {
+			if moved[i], ok = calendar.Shift(instant, sign*months, sign*days, sign*micros, zone); !ok {
+				break
+			}
+		}
+		return ok
 	}
 }
 

@@ -2,8 +2,9 @@
 package cast
 
 import (
+	"time"
+
 	"github.com/virga/virga/internal/data/calendar"
-	"github.com/virga/virga/internal/data/decimal"
 	"github.com/virga/virga/internal/data/sqlerr"
 	"github.com/virga/virga/internal/data/text"
 	"github.com/virga/virga/internal/data/types"
@@ -109,30 +110,42 @@ func kernel(from types.Type, site function.Site) (function.Kernel, error) {
 	case from.Kind == types.KindString:
 		return fromString(to)(site)
 	case from.IsDatetime() && to.IsDatetime():
-		return function.PerRowExact(betweenDatetimes)(site)
+		return betweenDatetimes(from.Kind, to.Kind, site.Env.Zone)(site)
 	}
 	return betweenNumbers(from, site)
 }
 
-func betweenDatetimes(r *function.Row) (decimal.Int128, error) {
-	wall := r.Exact(0).Int64()
-	switch r.Vectors[0].Type.Kind {
-	case types.KindDate:
-		var ok bool
-		if wall, ok = calendar.Join(int32(wall), 0); !ok {
-			return decimal.Int128{}, overflow(r)
+func betweenDatetimes(from, to types.Kind, zone *time.Location) function.Maker {
+	fromZone, toZone := zone, zone
+	if from != types.KindTimestamp {
+		fromZone = time.UTC
+	}
+	if to != types.KindTimestamp {
+		toZone = time.UTC
+	}
+	switch {
+	case from == types.KindDate:
+		return function.PerRow(func(r *function.Row) (int64, error) {
+			wall, ok := calendar.Join(int32(r.Int(0)), 0)
+			if !ok {
+				return 0, overflow(r)
+			}
+			return calendar.Instant(wall, toZone), nil
+		})
+	case to == types.KindDate:
+		return function.Unary(func(in []int64, out []int32) {
+			for i, micros := range in {
+				out[i], _ = calendar.Split(micros + calendar.Offset(micros, fromZone))
+			}
+		})
+	case fromZone == toZone:
+		return function.Unary(func(in, out []int64) { copy(out, in) })
+	}
+	return function.Unary(func(in, out []int64) {
+		for i, micros := range in {
+			out[i] = calendar.Instant(calendar.Wall(micros, fromZone), toZone)
 		}
-	case types.KindTimestamp:
-		wall = calendar.Wall(wall, r.Env.Zone)
-	}
-	switch r.Result.Kind {
-	case types.KindDate:
-		days, _ := calendar.Split(wall)
-		return decimal.FromInt64(int64(days)), nil
-	case types.KindTimestamp:
-		return decimal.FromInt64(calendar.Instant(wall, r.Env.Zone)), nil
-	}
-	return decimal.FromInt64(wall), nil
+	})
 }
 
 const advice = "Use `try_cast` to get NULL instead."

@@ -32,35 +32,37 @@ const (
 	ofIntervals
 )
 
-func civil(pick func(year, month, day int) int) func(int32, int64) int {
-	return func(days int32, _ int64) int { return pick(calendar.Civil(days)) }
+// isoWeek goes by the week's Thursday.
+func isoWeek(days int32) (year, week int) {
+	thursday := days + int32(3-calendar.Weekday(days))
+	year, _, _ = calendar.Civil(thursday)
+	return year, int(int64(thursday)-calendar.Days(year, 1, 1))/7 + 1
 }
 
-func isoWeek(days int32) (year, week int) {
-	return time.Unix(int64(days)*(calendar.Day/calendar.Second), 0).UTC().ISOWeek()
-}
+func yearOf(days int32, _ int64) int  { y, _, _ := calendar.Civil(days); return y }
+func monthOf(days int32, _ int64) int { _, m, _ := calendar.Civil(days); return m }
+func dayOf(days int32, _ int64) int   { _, _, d := calendar.Civil(days); return d }
 
 var (
-	year    = field{names: strings.Fields("YEAR Y YEARS YR YRS"), of: civil(func(y, _, _ int) int { return y }), unit: types.Year, flags: ofIntervals}
-	month   = field{names: strings.Fields("MONTH MON MONS MONTHS"), of: civil(func(_, m, _ int) int { return m }), unit: types.Month, flags: ofIntervals}
-	day     = field{names: strings.Fields("DAY D DAYS"), of: civil(func(_, _, d int) int { return d }), unit: types.Day, flags: ofIntervals}
-	quarter = field{names: strings.Fields("QUARTER QTR"), of: civil(func(_, m, _ int) int { return (m + 2) / 3 })}
+	year    = field{names: strings.Fields("YEAR Y YEARS YR YRS"), of: yearOf, unit: types.Year, flags: ofIntervals}
+	month   = field{names: strings.Fields("MONTH MON MONS MONTHS"), of: monthOf, unit: types.Month, flags: ofIntervals}
+	day     = field{names: strings.Fields("DAY D DAYS"), of: dayOf, unit: types.Day, flags: ofIntervals}
+	quarter = field{names: strings.Fields("QUARTER QTR"), of: func(days int32, _ int64) int { return (monthOf(days, 0) + 2) / 3 }}
 
-	dayOfYear = field{names: []string{"DOY"}, of: civil(func(y, m, d int) int { return int(calendar.Days(y, m, d) - calendar.Days(y, 1, 0)) })}
+	dayOfYear = field{names: []string{"DOY"}, of: func(days int32, _ int64) int { return int(int64(days) - calendar.Days(yearOf(days, 0), 1, 0)) }}
 	dayOfWeek = field{names: strings.Fields("DAYOFWEEK DOW"), of: func(days int32, _ int64) int { return (calendar.Weekday(days)+1)%7 + 1 }}
 	isoDay    = field{names: strings.Fields("DAYOFWEEK_ISO DOW_ISO"), of: func(days int32, _ int64) int { return calendar.Weekday(days) + 1 }}
 	weekday   = field{of: func(days int32, _ int64) int { return calendar.Weekday(days) }}
 	week      = field{names: strings.Fields("WEEK W WEEKS"), of: func(days int32, _ int64) int { _, w := isoWeek(days); return w }}
 	weekYear  = field{names: []string{"YEAROFWEEK"}, of: func(days int32, _ int64) int { y, _ := isoWeek(days); return y }}
 
-	hour   = clockField("HOUR H HOURS HR HRS", types.Hour, 24)
-	minute = clockField("MINUTE M MIN MINS MINUTES", types.Minute, 60)
-	second = clockField("SECOND S SEC SECONDS SECS", types.Second, 60)
+	hour   = clockField("HOUR H HOURS HR HRS", types.Hour, func(_ int32, clock int64) int { return int(clock / calendar.Hour) })
+	minute = clockField("MINUTE M MIN MINS MINUTES", types.Minute, func(_ int32, clock int64) int { return int(clock / calendar.Minute % 60) })
+	second = clockField("SECOND S SEC SECONDS SECS", types.Second, func(_ int32, clock int64) int { return int(clock / calendar.Second % 60) })
 )
 
-func clockField(names string, unit types.IntervalUnit, count int64) field {
-	size := calendar.UnitSize(unit)
-	return field{strings.Fields(names), func(_ int32, clock int64) int { return int(clock / size % count) }, unit, ofClock | ofIntervals}
+func clockField(names string, unit types.IntervalUnit, of func(int32, int64) int) field {
+	return field{strings.Fields(names), of, unit, ofClock | ofIntervals}
 }
 
 var fieldFunctions = []*function.Function{
@@ -115,14 +117,26 @@ func (f field) operand(args []expr.Expr) types.Type {
 }
 
 func (f field) kernel(site function.Site, arg int) function.Maker {
-	if f.flags&ofClock != 0 {
-		return function.PerRow(func(r *function.Row) (int32, error) { return int32(f.of(calendar.Split(wallOf(r, arg)))), nil })
-	}
 	loop := function.Unary(func(in, out []int32) {
 		for i, days := range in {
-			out[i] = int32(f.of(days, 0))
+			if i > 0 && days == in[i-1] { // Rows often come in the order of time.
+				out[i] = out[i-1]
+			} else {
+				out[i] = int32(f.of(days, 0))
+			}
 		}
 	})
+	if f.flags&ofClock != 0 {
+		zone := site.Env.Zone
+		if site.Args[arg].Type().Kind == types.KindTimestampNTZ {
+			zone = time.UTC
+		}
+		loop = function.Unary(func(in []int64, out []int32) {
+			for i, micros := range in {
+				out[i] = int32(f.of(calendar.Split(micros + calendar.Offset(micros, zone))))
+			}
+		})
+	}
 	return func(function.Site) (function.Kernel, error) {
 		kernel, err := loop(site)
 		return func(args []*vector.Vector, out *vector.Vector) error { return kernel(args[arg:], out) }, err

@@ -2,9 +2,11 @@ package datetime
 
 import (
 	"strings"
+	"time"
 
 	"github.com/virga/virga/internal/data/calendar"
 	"github.com/virga/virga/internal/data/types"
+	"github.com/virga/virga/internal/data/vector"
 	"github.com/virga/virga/internal/function"
 )
 
@@ -19,7 +21,7 @@ var truncations = []*function.Function{
 		Name: "date_trunc", Doc: "Returns the start of a timestamp's year, month, day, hour or other unit; NULL for an unknown one.",
 		Examples:  examples{{SQL: "date_trunc('week', '2024-05-17 10:20')", Want: "2024-05-13 00:00:00"}},
 		Signature: function.Takes(types.String, types.Timestamp).Gives(types.Timestamp), Nulls: function.StrictOrNull, Total: true,
-		Kernel: byUnit(0, truncateInstant),
+		Kernel: truncateInstants,
 	},
 }
 
@@ -55,13 +57,31 @@ var clockUnits = map[string]int64{
 	"DAY": calendar.Day, "DD": calendar.Day,
 }
 
-func truncateInstant(r *function.Row, unit string) (int64, error) {
-	wall := wallOf(r, 1)
-	if size, ok := clockUnits[unit]; ok {
-		_, excess := calendar.FloorDiv(wall, size)
-		return calendar.InstantNear(wall-excess, r.Long(1), r.Env.Zone), nil
+// truncateInstants looks a constant unit of the clock up once.
+func truncateInstants(site function.Site) (function.Kernel, error) {
+	unit, _ := function.Literal[string](site.Args[0])
+	size, ok := clockUnits[strings.ToUpper(unit)]
+	if !ok {
+		return byUnit(0, truncateInstant)(site)
 	}
-	days, _ := calendar.Split(wall)
+	return function.Binary(func(_ []vector.View, in, out []int64) {
+		for i, instant := range in {
+			out[i] = truncateClock(instant, size, site.Env.Zone)
+		}
+	})(site)
+}
+
+func truncateClock(instant, size int64, zone *time.Location) int64 {
+	wall := instant + calendar.Offset(instant, zone)
+	_, excess := calendar.FloorDiv(wall, size)
+	return calendar.InstantNear(wall-excess, instant, zone)
+}
+
+func truncateInstant(r *function.Row, unit string) (int64, error) {
+	if size, ok := clockUnits[unit]; ok {
+		return truncateClock(r.Long(1), size, r.Env.Zone), nil
+	}
+	days, _ := calendar.Split(wallOf(r, 1))
 	days, err := firstDay(days, unit)
 	return calendar.Instant(int64(days)*calendar.Day, r.Env.Zone), err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/virga/virga/internal/data/types"
+	"github.com/virga/virga/internal/data/vector"
 	"github.com/virga/virga/internal/function"
 	"github.com/virga/virga/internal/function/expr"
 )
@@ -140,11 +141,14 @@ func logarithm(name, kind string, f func(float64) float64, display function.Disp
 
 // above gives NULL for a number that does not exceed a bound.
 func above(bound float64, f func(float64) float64) function.Maker {
-	return function.PerRow(func(r *function.Row) (float64, error) {
-		if r.Double(0) <= bound {
-			return 0, function.ErrNull
+	return function.Always(func(args []*vector.Vector, out *vector.Vector) error {
+		results := vector.Values[float64](out)
+		for i, x := range vector.Values[float64](args[0]) {
+			if results[i] = f(x); x <= bound {
+				out.SetNull(i)
+			}
 		}
-		return f(r.Double(0)), nil
+		return nil
 	})
 }
 

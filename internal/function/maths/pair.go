@@ -35,10 +35,8 @@ func (a pair) over(b pair) float64 {
 	return quotient + a.plus(b.times(single(-quotient))).high/b.high
 }
 
-// polynomial takes its coefficients from the constant one up.
-func polynomial(x float64, coefficients ...float64) (sum float64) {
-	for i := len(coefficients) - 1; i >= 0; i-- {
-		sum = float64(sum*x) + coefficients[i]
-	}
-	return sum
+// ratio divides two doubles.
+func ratio(a, b float64) pair {
+	quotient := a / b
+	return pair{quotient, math.FMA(-quotient, b, a) / b}
 }

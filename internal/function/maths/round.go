@@ -88,8 +88,21 @@ func roundTo(site function.Site, mode decimal.Rounding) function.Maker {
 	})
 }
 
-// roundFloat rounds the digits that a double prints as.
+// roundFloat rounds the digits that a double prints as, to the nearest. The mode settles ties.
 func roundFloat(f float64, places int, mode decimal.Rounding) float64 {
+	if places >= 0 && places <= 22 { // The power of ten is exact.
+		// The digits and the product are each off by at most 2^-53 of the value, so together
+		// by less than 2^-12. Further than that from a tie, both round to the same number.
+		unit := math.Pow10(places)
+		product := float64(f * unit)
+		if n := math.RoundToEven(product); math.Abs(product) < 1<<40 && math.Abs(product-n) < 0.499 {
+			return n/unit + 0
+		}
+	}
+	return roundDigits(f, places, mode)
+}
+
+func roundDigits(f float64, places int, mode decimal.Rounding) float64 {
 	if math.IsNaN(f) || math.IsInf(f, 0) {
 		return f
 	}

@@ -51,6 +51,9 @@ func (p *population) add(r *function.Row) error {
 
 func (p *population) put(r run) {
 	if r.count == 1 && !math.IsNaN(r.value) {
+		if len(p.singles) == cap(p.singles) { // Growing by a quarter, as append does, copies each value five times.
+			p.singles = slices.Grow(p.singles, len(p.singles)+1)
+		}
 		p.singles = append(p.singles, r.value)
 	} else if r.count > 0 {
 		p.runs = append(p.runs, r)
@@ -62,12 +65,28 @@ func (p *population) put(r run) {
 
 // condense counts equal values. Where that saves little, the next attempt comes much later.
 func (p *population) condense() {
+	if len(p.runs) < p.limit/8 && !oftenRepeat(p.singles) {
+		p.limit *= 4
+		return
+	}
 	runs := p.sorted()
 	if len(runs) > p.limit/2 {
 		p.limit *= 32
 		return
 	}
 	p.singles, p.runs = p.singles[:0], runs
+}
+
+// oftenRepeat guesses from a sample whether counting could halve the values, which it reorders.
+// If each came twice, the sample would have about 32 repeats.
+func oftenRepeat(values []float64) bool {
+	sample := values[:min(8*int(math.Sqrt(float64(len(values)))), len(values))]
+	for i := range sample {
+		j := i + rand.IntN(len(values)-i)
+		values[i], values[j] = values[j], values[i]
+	}
+	sample = slices.Sorted(slices.Values(sample))
+	return len(sample)-len(slices.Compact(sample)) >= 16
 }
 
 // sorted returns the distinct values in order.
@@ -108,6 +127,7 @@ func (p *population) merge(state []byte) error {
 	for range w.int() {
 		p.put(run{w.float(), w.int()})
 	}
+	p.singles = slices.Grow(p.singles, min(len(w)/8, p.limit))
 	for len(w) > 0 {
 		p.put(run{w.float(), 1})
 	}
@@ -160,27 +180,30 @@ func (p *population) result(out *vector.Vector, row int) error {
 // nthLeast returns what would be values[n] after sorting, in linear time. It reorders the values, which hold no NaN.
 func nthLeast(values []float64, n int) float64 {
 	for len(values) > 1 {
-		pivot, i, j := values[rand.IntN(len(values))], 0, len(values)-1
-		for i <= j {
-			for values[i] < pivot {
-				i++
+		pivot := values[rand.IntN(len(values))]
+		split := moveAhead(values, pivot)
+		if split == 0 { // The pivot is the least, and only taking out its equals makes progress.
+			if math.IsInf(pivot, 1) {
+				return pivot
 			}
-			for values[j] > pivot {
-				j--
-			}
-			if i <= j {
-				values[i], values[j] = values[j], values[i]
-				i, j = i+1, j-1
+			if split = moveAhead(values, math.Nextafter(pivot, math.Inf(1))); n < split {
+				return pivot
 			}
 		}
-		switch {
-		case n <= j:
-			values = values[:j+1]
-		case n >= i:
-			values, n = values[i:], n-i
-		default:
-			return pivot
+		if n < split {
+			values = values[:split]
+		} else {
+			values, n = values[split:], n-split
 		}
 	}
 	return values[0]
+}
+
+// moveAhead puts the values below a bound first, and counts them. It has no branch to mispredict.
+func moveAhead(values []float64, bound float64) (count int) {
+	for i, value := range values {
+		values[i], values[count] = values[count], value
+		count += vector.Bit(value < bound)
+	}
+	return count
 }

@@ -3,6 +3,7 @@ package parquet
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/virga/virga/internal/data/types"
 	"github.com/virga/virga/internal/data/vector"
@@ -94,7 +95,7 @@ func (c *nestedColumn) assemble(out *vector.Vector, b *binding, n int) error {
 	}
 	leaf := c.byNode[b]
 	if b.isFlat() && leaf.values.Len() > 0 {
-		if c.picks = leaf.spread(c.picks[:0]); len(c.picks) != n {
+		if c.picks = leaf.spread(c.picks); len(c.picks) != n {
 			return errDamagedLevels
 		}
 		out.Gather(leaf.values, c.picks)
@@ -121,19 +122,20 @@ func (c *nestedColumn) assemble(out *vector.Vector, b *binding, n int) error {
 // entry holds the levels of one value of a leaf, or of a NULL or an empty list above it.
 type entry struct{ repetition, definition uint8 }
 
-func (l levels) starts(e entry) bool {
-	return uint32(e.repetition) <= l.repeat && uint32(e.definition) >= l.exist
+// starts is 1 if an entry begins a value of the node, and otherwise 0. The loops over entries
+// add it up, because a branch on the length of a list is often mispredicted.
+func (l levels) starts(e entry) int {
+	return vector.Bit(uint32(e.repetition) <= l.repeat) & vector.Bit(uint32(e.definition) >= l.exist)
 }
 
 func markNulls(out *vector.Vector, at levels, entries []entry) error {
 	row := 0
 	for _, e := range entries {
-		if at.starts(e) {
-			if uint32(e.definition) < at.defined && row < out.Len() {
-				out.SetNull(row)
-			}
-			row++
+		starts := at.starts(e)
+		if starts&vector.Bit(uint32(e.definition) < at.defined) != 0 && row < out.Len() {
+			out.SetNull(row)
 		}
+		row += starts
 	}
 	if row != out.Len() {
 		return errDamagedLevels
@@ -143,15 +145,12 @@ func markNulls(out *vector.Vector, at levels, entries []entry) error {
 
 // measureLists fills in each list's range, and returns the number of elements.
 func measureLists(lists []vector.Range, at levels, entries []entry) (elements int) {
-	row, inside := -1, at.inside()
+	row, length, inside := -1, 0, at.inside()
 	for _, e := range entries {
-		if at.starts(e) {
-			row++
-			lists[row].Start = uint32(elements)
-		}
-		if row >= 0 && inside.starts(e) {
-			lists[row].Len++
-			elements++
+		starts, grows := at.starts(e), inside.starts(e)
+		if row += starts; row >= 0 {
+			length, elements = length*(1-starts)+grows, elements+grows
+			lists[row] = vector.Range{Start: uint32(elements - length), Len: uint32(length)}
 		}
 	}
 	return elements
@@ -201,11 +200,9 @@ func (l *nestedLeaf) take(rows int64, keep bool) error {
 		}
 		n, values := 0, 0
 		for _, e := range l.ahead {
-			if e.repetition == 0 {
-				if rows == 0 {
-					break
-				}
-				rows--
+			if rows -= int64(vector.Bit(e.repetition == 0)); rows < 0 {
+				rows = 0
+				break
 			}
 			n, values = n+1, values+vector.Bit(uint32(e.definition) == l.defined)
 		}
@@ -269,14 +266,14 @@ func (l *nestedLeaf) decodeAhead() error {
 	return nil
 }
 
-// spread appends, for each value of the leaf, its index in l.values. A NULL gets that of a neighbour.
+// spread lists, for each value of the leaf, its index in l.values. A NULL gets that of a neighbour.
 func (l *nestedLeaf) spread(picks []uint32) []uint32 {
-	next, last := 0, l.values.Len()-1
+	picks = slices.Grow(picks[:0], len(l.kept))[:len(l.kept)]
+	n, next, last, at := 0, 0, l.values.Len()-1, l.levels
 	for _, e := range l.kept {
-		if l.starts(e) {
-			picks = append(picks, uint32(min(next, last)))
-			next += vector.Bit(uint32(e.definition) == l.defined)
-		}
+		starts := at.starts(e)
+		picks[n] = uint32(min(next, last))
+		n, next = n+starts, next+starts&vector.Bit(uint32(e.definition) == at.defined)
 	}
-	return picks
+	return picks[:n]
 }
