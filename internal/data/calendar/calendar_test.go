@@ -30,3 +30,22 @@ func TestDatesAgreeWithPackageTime(t *testing.T) {
 		}
 	}
 }
+
+func TestUTCAgreesWithAZoneThatIsLookedUp(t *testing.T) {
+	r, lookedUp := rand.New(rand.NewPCG(1, 2)), time.FixedZone("", 0)
+	instants := []int64{math.MinInt64, math.MaxInt64, 0, -1}
+	for range 20000 {
+		instants = append(instants, int64(r.Uint64())>>r.IntN(30))
+	}
+	for _, instant := range instants {
+		var results [2][5]any
+		for i, zone := range []*time.Location{time.UTC, lookedUp} {
+			days, clock := SplitIn(instant, zone)
+			next, ok := JoinIn(days+1, clock, zone)
+			results[i] = [...]any{days, clock, next, ok, Instant(instant, zone)}
+		}
+		if results[0] != results[1] {
+			t.Fatalf("%d gives %v in UTC, want %v", instant, results[0], results[1])
+		}
+	}
+}
