@@ -53,7 +53,8 @@ services: .cache/venv/check .cache/venv/formats .cache/venv/ui .cache/services/k
 		{ apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends --no-upgrade $(DEBIAN_PACKAGES); } >/dev/null
 
 # The code for macOS; functions in each kind of build; Go's client on Apache Spark; the pip package; every fault scenario, on YARN too;
-# TPC-DS on a cluster; the random queries and fault schedules with many more seeds; fuzzing; ten minutes of load on the server; and the race detector.
+# TPC-DS on a cluster; the random queries and fault schedules with many more seeds; fuzzing; ten minutes of load on the server;
+# streams and mixed work whose processes are killed; and the race detector.
 soak: build services .cache/venv/test .cache/venv/spark
 	GOOS=darwin GOARCH=arm64 go vet ./cmd/...
 	go test -count=1 -timeout 1h -tags soak ./internal/ship ./test/clients
@@ -70,6 +71,7 @@ soak: build services .cache/venv/test .cache/venv/spark
 	go test -count=1 -timeout 1h -tags integration ./test/yarn -long
 	go test -count=1 -timeout 1h -tags integration ./test/load -duration 10m
 	go test -count=1 -timeout 1h -tags integration ./test/kafka -kills 100
+	go test -count=1 -timeout 1h -tags soak ./test/mixed
 	go test -count=1 -timeout 1h ./internal/stream -run Agree -seeds 50
 	CGO_ENABLED=1 go test -count=1 -timeout 1h -race ./internal/engine ./internal/exec/... ./internal/block ./internal/driver ./internal/server ./internal/stream ./internal/ui/... ./jobgraph .
 
