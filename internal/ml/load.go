@@ -2,10 +2,12 @@ package ml
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"strings"
 
+	"github.com/virga/virga/internal/data/sqlerr"
 	"github.com/virga/virga/internal/ml/wire"
 	"github.com/virga/virga/internal/sql/ast"
 )
@@ -30,7 +32,7 @@ func (r *Reader) Data(pointer any) error { return r.one("parquet", "data", point
 
 func (r *Reader) one(format, folder string, pointer any) error {
 	if err := r.One(r.files(format, folder), pointer); err != nil {
-		return fmt.Errorf("in its folder `%s`: %w", folder, err)
+		return fmt.Errorf("in its folder `%s`: %w", folder, withoutCondition(err))
 	}
 	return nil
 }
@@ -42,9 +44,17 @@ func (r *Reader) Notes(pointer any) error { return json.Unmarshal(r.metadata, po
 func (c *Class) Read(session Session, path string) (*Stage, error) {
 	stage, err := c.read(&Reader{Session: session, path: path})
 	if err != nil && session.Context.Err() == nil {
-		return nil, InvalidModel.New("%s cannot be loaded from %s: %w", c.ShortName(), path, err)
+		return nil, InvalidModel.New("%s cannot be loaded from %s: %w", c.ShortName(), path, withoutCondition(err))
 	}
 	return stage, err
+}
+
+// withoutCondition returns an error's words alone, for another error to quote.
+func withoutCondition(err error) error {
+	if e, ok := errors.AsType[*sqlerr.Error](err); ok {
+		return e.Unwrap()
+	}
+	return err
 }
 
 func (c *Class) read(r *Reader) (*Stage, error) {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/virga/virga/internal/data/vector"
+	"github.com/virga/virga/internal/exec/write"
 	"github.com/virga/virga/internal/ml/wire"
 	"github.com/virga/virga/internal/source"
 	"github.com/virga/virga/internal/source/formats"
@@ -18,6 +20,8 @@ import (
 type Saved struct {
 	Notes  map[string]any          // further keys of the metadata
 	Tables map[string]ast.Relation // by their folders, such as data
+	// Spread is Tables for rows that lie on the workers, which write them. None may be empty.
+	Spread map[string]ast.Relation
 }
 
 // Data returns the Saved of a model that has just the folder data, with some rows; see Table.
@@ -47,6 +51,11 @@ func (s *Stage) Save(session Session, path string, overwrite bool) error {
 				return nil, err
 			}
 			files = append(files, file)
+		}
+		for _, folder := range slices.Sorted(maps.Keys(saved.Spread)) {
+			if err := session.Each(staging(to, folder, saved.Spread[folder]), func(batch *vector.Batch) error { return write.Staged(batch, &files) }); err != nil {
+				return nil, err
+			}
 		}
 		file, err := to.Stage(session.Context, "metadata/part-00000-"+to.Writer+".txt", 0, func(w *bufio.Writer) error {
 			_, err := w.Write(append(metadata, '\n'))
@@ -93,6 +102,14 @@ func (s Session) stageTable(to store.Write, folder string, table ast.Relation) (
 		}
 		return encoder.Close()
 	})
+}
+
+// staging returns the query whose tasks stage a table's files in a folder. Its rows are for write.Staged.
+func staging(to store.Write, folder string, table ast.Relation) ast.Relation {
+	return &ast.Derived{Input: table, Build: func(input *ast.Analyzed) (ast.Relation, error) {
+		code := write.Files{To: to, Prefix: folder + "/", Format: "parquet", Columns: input.Columns}
+		return &ast.Transform{Input: input, Code: code, Args: input.All(), Columns: write.Result, ForFiles: true}, nil
+	}}
 }
 
 // Remove deletes a folder if there is one, as a pipeline does before it overwrites it.

@@ -4,12 +4,14 @@ import json
 import math
 import random
 import re
+import shutil
 import sys
 from operator import attrgetter
 from pathlib import Path
 
 import pytest
 from pyspark.errors import AnalysisException, IllegalArgumentException
+from pyspark.ml import Pipeline
 from pyspark.ml.classification import (
     DecisionTreeClassifier,
     GBTClassifier,
@@ -18,6 +20,7 @@ from pyspark.ml.classification import (
     RandomForestClassifier,
 )
 from pyspark.ml.clustering import KMeans
+from pyspark.ml.feature import StandardScaler, VectorAssembler
 from pyspark.ml.linalg import Matrices, Vectors
 from pyspark.ml.recommendation import ALS
 from pyspark.ml.regression import DecisionTreeRegressor, GBTRegressor, LinearRegression, RandomForestRegressor
@@ -253,6 +256,60 @@ def test_a_damaged_tree_is_refused(spark, tmp_path):
     spark.createDataFrame(nodes.where("id != 2").collect(), nodes.schema).write.parquet(data, mode="overwrite")
     with pytest.raises(IllegalArgumentException, match="Node 3 of one of its trees is damaged"):
         type(model).load(str(tmp_path / "model"))
+
+
+def test_the_workers_save_factors(anywhere, tmp_path):
+    df, path = examples(anywhere), tmp_path / "model"
+    ALS(maxIter=1, rank=3).fit(df).save(str(path))
+    model = ALS(maxIter=1, **FACTORS).fit(df)
+    model.write().overwrite().save(str(path))
+    loaded = type(model).load(str(path))
+    assert sorted(loaded.userFactors.collect()) == sorted(model.userFactors.collect())
+    assert sorted(loaded.itemFactors.collect()) == sorted(model.itemFactors.collect())
+    if anywhere.conf.get("spark.master").startswith("local-cluster"):
+        assert len(list(path.glob("itemFactors/part-*"))) > 1
+
+
+def test_damaged_factors_are_refused(spark, tmp_path):
+    model, path = ALS(maxIter=1, **FACTORS).fit(examples(spark)), tmp_path / "model"
+    model.save(str(path))
+    items, folder = model.itemFactors, str(path / "itemFactors")
+    for damaged, message in [(items.limit(0), "0 rows for 0 ids"), (items.union(items), "34 rows for 17 ids")]:
+        damaged.write.parquet(folder, mode="overwrite")
+        with pytest.raises(IllegalArgumentException, match=f"model: Its folder `itemFactors` has {message}"):
+            type(model).load(str(path))
+    shutil.rmtree(folder)
+    with pytest.raises(IllegalArgumentException, match="itemFactors") as caught:
+        type(model).load(str(path))
+    assert str(caught.value).count("SQLSTATE") == 1
+
+
+def test_constant_features_leave_the_priors(spark):
+    df = spark.createDataFrame([(Vectors.dense(1, 0.1), int(i >= 10)) for i in range(40)], ["features", "label"])
+    model = NaiveBayes(modelType="gaussian").fit(df)
+    for features in Vectors.dense(1, 0.1), Vectors.dense(5, -5):
+        assert list(model.predictProbability(features)) == pytest.approx([0.25, 0.75])
+
+
+def test_models_transform_streams(anywhere, tmp_path):
+    examples(anywhere).write.parquet(str(tmp_path / "rows"))
+    df = anywhere.read.parquet(str(tmp_path / "rows"))
+    stream = anywhere.readStream.schema(df.schema).parquet(str(tmp_path / "rows"))
+    stages = [
+        StandardScaler(inputCol="features", outputCol="scaled"),
+        VectorAssembler(inputCols=["scaled", "weight"], outputCol="all"),
+        LogisticRegression(featuresCol="all"),
+        ALS(maxIter=1, **FACTORS).setPredictionCol("liking"),
+    ]
+    model = Pipeline(stages=stages).fit(df)
+    model.transform(stream).writeStream.format("memory").queryName("scored").trigger(
+        availableNow=True
+    ).start().awaitTermination()
+    assert anywhere.table("scored").orderBy("y").collect() == model.transform(df).orderBy("y").collect()
+    with pytest.raises(IllegalArgumentException, match="Put a VectorSizeHint before it"):
+        VectorAssembler(inputCols=["features"]).transform(stream).writeStream.format("noop").start()
+    with pytest.raises(AnalysisException, match="streaming sources"):
+        LogisticRegression().fit(stream)
 
 
 if __name__ == "__main__":

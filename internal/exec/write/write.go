@@ -29,6 +29,7 @@ var Result = []types.Field{{Name: "file", Type: types.String}}
 // Columns, then the value of each of Partitions as text or as a timestamp, and then any bucket's number.
 type Files struct {
 	To         store.Write
+	Prefix     string // of each file's name, such as a folder and a slash
 	Format     string
 	Options    map[string]string
 	Columns    []types.Field
@@ -100,6 +101,7 @@ func (w *writer) Write(data []byte) (int, error) {
 // name sorts as the rows do, where those have an order. The first of some rows says where they belong.
 func (w *writer) name(rows *vector.Batch) string {
 	var name strings.Builder
+	name.WriteString(w.Prefix)
 	for i, column := range w.Partitions {
 		name.WriteString(located.Folder(column, located.Text(rows.Columns[len(w.Columns)+i].Get(0), w.zone)) + "/")
 	}

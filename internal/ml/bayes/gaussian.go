@@ -1,6 +1,7 @@
 package bayes
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"math"
@@ -27,8 +28,8 @@ func fitGaussian(ctx context.Context, set *dataset.Set, present []class, classes
 	if err != nil {
 		return Tables{}, err
 	}
-	// No variance may be 0, since it divides.
-	floor := 1e-9 * slices.Max(moments.Variances[:n])
+	// No variance may be 0, since it divides. If all features are constant, any other leaves the classes their priors.
+	floor := cmp.Or(1e-9*slices.Max(moments.Variances[:n]), 1)
 	var t Tables
 	for _, class := range present {
 		t.Pi = append(t.Pi, math.Log(class.weight)-math.Log(set.Weight))

@@ -125,13 +125,26 @@ func loadALS(r *ml.Reader) (ml.Model, error) {
 		if err != nil {
 			return err
 		}
+		if err := checkIDs(r, folder); err != nil {
+			return err
+		}
 		return f.keep(r.Session, blocks)
 	}
 	return m, cmp.Or(load(m.users, "userFactors"), load(m.items, "itemFactors"))
 }
 
+// checkIDs refuses factors with which every prediction would be NaN, or some rows would be predicted twice.
+func checkIDs(r *ml.Reader, folder string) error {
+	var counts struct{ Factors, IDs int64 }
+	err := r.One(ml.SQL("SELECT count(*) AS factors, count(DISTINCT id) AS ids FROM input", r.Table(folder)), &counts)
+	if err == nil && (counts.IDs == 0 || counts.IDs != counts.Factors) {
+		err = ml.InvalidModel.New("Its folder `%s` has %d rows for %d ids. It needs some ids, and one row for each.", folder, counts.Factors, counts.IDs)
+	}
+	return err
+}
+
 func (m alsModel) Save(ml.Params) ml.Saved {
-	return ml.Saved{Notes: map[string]any{"rank": m.rank}, Tables: map[string]ast.Relation{"userFactors": m.users.rows, "itemFactors": m.items.rows}}
+	return ml.Saved{Notes: map[string]any{"rank": m.rank}, Spread: map[string]ast.Relation{"userFactors": m.users.rows, "itemFactors": m.items.rows}}
 }
 
 func (m alsModel) Transform(p ml.Params, rows *ml.Frame) error {
