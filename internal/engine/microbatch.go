@@ -49,9 +49,11 @@ func init() { maps.Copy(knownSettings, streamingSettings) }
 // Streaming returns the session's settings for streams.
 func (s *Session) Streaming() Streaming { return s.settings.Load().streaming }
 
+// OnStream is the condition of what cannot be done with a stream.
+var OnStream = sqlerr.Condition{Name: "UNSUPPORTED_FEATURE.STREAMING", SQLState: "0A000"}
+
 // ErrStream is the error of an action on a stream.
-var ErrStream = sqlerr.Condition{Name: "UNSUPPORTED_FEATURE.STREAMING", SQLState: "0A000"}.New(
-	"Queries with streaming sources must be executed with writeStream.start().")
+var ErrStream = OnStream.New("Queries with streaming sources must be executed with writeStream.start().")
 
 // NewFeed returns the source of a stream.
 func (s *Session) NewFeed(ctx context.Context, read *ast.Files) (feed.Feed, error) {

@@ -1,7 +1,6 @@
 package ml
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -37,7 +36,7 @@ func Derive(owner string, input ast.Relation, build func(*Frame) error) ast.Rela
 		f.Peek = func(value ast.Expr) (any, error) {
 			present := &ast.Select{From: input, Items: []ast.Expr{value}, Where: ast.Apply("isnotnull", value)}
 			_, rows, err := analyzed.Collect(&ast.Limit{Input: present, Count: ast.Number(int32(1))})
-			if errors.Is(err, engine.ErrStream) {
+			if sqlerr.Has(err, engine.OnStream) {
 				return nil, InvalidColumn.New("On a stream, %s must know the size of each vector. Put a VectorSizeHint before it.", owner)
 			} else if len(rows) == 0 {
 				return nil, err

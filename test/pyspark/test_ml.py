@@ -2,6 +2,7 @@
 
 import gc
 import json
+import math
 
 import pytest
 from conftest import raises
@@ -65,6 +66,8 @@ def test_faulty_rows_are_named(anywhere):
         (T.Imputer(**on("n")), rows.where("id = 1"), rows, "found only NULL, NaN and the missingValue in the column `n`"),
         (T.StandardScaler(**on("v")), vectors(anywhere, [1], [NAN]), rows, "found a vector with NaN in the column `v`"),
         (T.MinMaxScaler(**on("v")), vectors(anywhere, [1], None), rows, "found NULL in the column `v`"),
+        (T.MinMaxScaler(**on("v")), vectors(anywhere, [1], [math.inf]), rows, "found an infinity at the index 0"),
+        (T.MaxAbsScaler(**on("v")), vectors(anywhere, [1, -math.inf]), rows, "found an infinity at the index 1"),
         (T.RobustScaler(**on("v")), vectors(anywhere, [1], [1, 2]), rows, "found vectors of the sizes 1 and 2"),
         (T.IDF(**on("v")), vectors(anywhere, [1], [1, 2]), rows, "It needs the size"),
         (

@@ -238,11 +238,13 @@ def test_refusals(spark):
         "Feature 4 has 9 categories": DecisionTreeClassifier(featuresCol="kinds", maxBins=8),
         "`featureSubsetStrategy`.* and not half": RandomForestClassifier(featureSubsetStrategy="half"),
         "features that are 0 or more": NaiveBayes(),
+        "Set smoothing above 0": NaiveBayes(featuresCol="counts", labelCol="three", modelType="bernoulli", smoothing=0),
+        "found NULL in the column `unsure`": GBTClassifier(validationIndicatorCol="unsure"),
         "`y`. An id must be a whole number": ALS(userCol="y"),
         "no other level is supported": ALS(finalStorageLevel="DISK_ONLY"),
     }.items():
         with pytest.raises(IllegalArgumentException, match=message):
-            estimator.fit(df.selectExpr("*", "0 AS zero"))
+            estimator.fit(df.selectExpr("*", "0 AS zero", "if(user = 0, NULL, held) AS unsure"))
     with pytest.raises(AnalysisException, match="`lowerBoundsOnCoefficients` of LogisticRegression is not supported"):
         LogisticRegression(lowerBoundsOnCoefficients=Matrices.dense(1, 3, [0, 0, 0])).fit(df)
     with pytest.raises(IllegalArgumentException, match="size 4 .* needs the size 3"):

@@ -63,6 +63,9 @@ func Fit(ctx context.Context, set *dataset.Set, kind string, smoothing float64, 
 			t.Theta = append(t.Theta, sign*(math.Log(sum+smoothing)-total))
 		}
 	}
+	if slices.ContainsFunc(NewScorer(kind, t).Theta, func(weight float64) bool { return !(weight < math.Inf(1)) }) {
+		return Tables{}, dataset.Invalid("Without smoothing, the %s kind of naive Bayes has no chances for these rows, as a class always or never has some feature. Set smoothing above 0.", kind)
+	}
 	return t, nil
 }
 

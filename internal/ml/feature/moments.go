@@ -1,6 +1,7 @@
 package feature
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -89,7 +90,7 @@ func (m *moments) Merge(fold ml.Fold) error {
 	return nil
 }
 
-// momentsOf returns those of each place of a column's vectors. Unless they must be finite, NaN spoils all but the extremes.
+// momentsOf returns those of each place of a column's vectors. Unless they must be finite, they may have NaN, which spoils all but the extremes.
 func momentsOf(s ml.Session, rows *ml.Frame, name string, finite bool) ([]moment, error) {
 	column, err := rows.Vectors(name)
 	if err != nil {
@@ -103,7 +104,10 @@ func momentsOf(s ml.Session, rows *ml.Frame, name string, finite bool) ([]moment
 	if m.Rows == 0 {
 		return nil, rows.Empty()
 	}
-	for i := range m.Places {
+	for i, place := range m.Places {
+		if math.IsInf(place.Least, -1) || math.IsInf(place.Greatest, 1) {
+			return nil, ml.Found(rows.Owner, fmt.Sprint("an infinity at the index ", i), name, ml.DropOrFill)
+		}
 		m.Places[i].merge(moment{Count: m.Rows - m.Places[i].Count}) // The zeros.
 	}
 	return m.Places, nil

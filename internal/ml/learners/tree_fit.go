@@ -185,6 +185,7 @@ func (k *treeKind) boost(s ml.Session, p ml.Params, rows *ml.Frame) (_ ml.Model,
 		if err != nil {
 			return nil, err
 		}
+		isHeldBack.Expr = rows.NotNull(isHeldBack)
 		heldBack := *rows
 		heldBack.Owner = "The validation of " + rows.Owner
 		heldBack.Keep(isHeldBack.Expr)

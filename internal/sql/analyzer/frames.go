@@ -138,8 +138,9 @@ func (a *analyzer) build(input relation, around surroundings, at ast.Place, buil
 		}
 		return positions
 	}
-	analyzed.Collect = func(r ast.Relation) ([]types.Field, [][]any, error) {
-		columns, rows := a.collect(r, around)
+	analyzed.Collect = func(r ast.Relation) (columns []types.Field, rows [][]any, err error) {
+		defer catch(&err)
+		columns, rows = a.collect(r, around)
 		return columns, rows, nil
 	}
 	a.analyzed[analyzed] = input
