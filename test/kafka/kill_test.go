@@ -116,7 +116,9 @@ func TestEachRecordCountsOnceWhoeverIsKilled(t *testing.T) {
 			continue
 		}
 		check(d.Process.Kill())
-		<-d.ended
+		if err := <-d.ended; err == nil {
+			t.Fatal("the driver has ended by itself")
+		}
 		d = startDriver(t, folder, 1+random.IntN(3))
 	}
 	const beyond = 1_000_000 // It moves the watermark past all others.

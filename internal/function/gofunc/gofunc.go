@@ -84,12 +84,20 @@ type parameter struct {
 	skipsNull bool
 }
 
+func decode[T any](encoded []byte) (T, error) {
+	decoded, err := ship.Unmarshal(encoded)
+	code, ok := decoded.(T)
+	if !ok {
+		return code, failed.New("A Go function can only run in its own program: %v.", err)
+	}
+	return code, nil
+}
+
 func newKernel(site function.Site) (_ function.Kernel, err error) {
 	encoded, _ := function.Literal[string](site.Args[0])
-	decoded, err := ship.Unmarshal([]byte(encoded))
-	c, ok := decoded.(Call)
-	if !ok {
-		return nil, failed.New("A Go function can only run in its own program: %v.", err)
+	c, err := decode[Call]([]byte(encoded))
+	if err != nil {
+		return nil, err
 	}
 	defer c.catch(&err)
 	variables, result, call, err := c.Code.open()

@@ -72,6 +72,9 @@ type Stateful struct {
 	Now, Watermark int64
 }
 
+// DecodeStateful reads the function that a plan carries.
+func DecodeStateful(encoded []byte) (Stateful, error) { return decode[Stateful](encoded) }
+
 func (s Stateful) String() string { return s.Name }
 
 // Timeouts implements function.Stateful.

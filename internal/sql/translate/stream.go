@@ -10,7 +10,6 @@ import (
 	"github.com/virga/virga/internal/data/types"
 	"github.com/virga/virga/internal/function/expr"
 	"github.com/virga/virga/internal/function/gofunc"
-	"github.com/virga/virga/internal/ship"
 	"github.com/virga/virga/internal/sql/ast"
 	pb "github.com/virga/virga/sparkpb"
 )
@@ -42,10 +41,9 @@ func (t *translator) watermark(w *pb.WithWatermark) ast.Relation {
 
 // withState calls a Go function with the rows of each key. On a table that ends, no key has a state.
 func (t *translator) withState(m *pb.GroupMap, encoded []byte) ast.Relation {
-	decoded, err := ship.Unmarshal(encoded)
-	code, ok := decoded.(gofunc.Stateful)
-	if !ok || len(m.GroupingExpressions) != 1 {
-		fail(InvalidPlan.New("A Go function can only run in its own program: %v.", err))
+	code := must(gofunc.DecodeStateful(encoded))
+	if len(m.GroupingExpressions) != 1 {
+		fail(InvalidPlan.New("A Go function with state takes one key, not %d.", len(m.GroupingExpressions)))
 	}
 	columns := must(code.Columns())
 	keyed := ast.Project(t.relation(m.Input), ast.Named(t.expr(m.GroupingExpressions[0]), "key"), ast.Named(wholeRow(), "value"))
