@@ -77,9 +77,9 @@ def run_suite(setup: Setup, suite: suites.Suite, others: list[str]) -> int:
 
     if lines:
         print(f"{'total':{width}}{format_sums(lines)}")
-    for column, peer in enumerate(peers, 1):
+    for column, title in enumerate(peers, 1):
         if refused := sum(line[column] is engines.REFUSED for line in lines):
-            print(f"{peer} could not run {refused}, which its total and its ratio leave out")
+            print(f"{title} could not run {refused}, which its total and its ratio leave out")
     print(f"{len(suite.queries) - faults} of {len(suite.queries)} answers are DuckDB's")
     return faults
 

@@ -74,13 +74,13 @@ def throughput(spark: Any, runs: int) -> tuple[float, Any]:
     return min(seconds for seconds, _, _ in results) / (MANY.files * MANY.rows / 1e6), results[0][2]
 
 
-def small(spark: Any, _: int) -> tuple[float, Any]:
+def small(spark: Any, runs: int) -> tuple[float, Any]:
     """Returns the median seconds of the last hundred batches, from finding a file to the commit."""
     _, reports, digest = count_windows(spark, FEW, 1)
     return statistics.median(report.batchDuration for report in reports) / 1000, digest
 
 
-def large_state(spark: Any, _: int) -> tuple[float, Any]:
+def large_state(spark: Any, runs: int) -> tuple[float, Any]:
     """Returns the same as small, for a search for duplicates that has ten million keys."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "in")
