@@ -143,7 +143,6 @@ def measure(tables: Tables, name: str, runs: int) -> tuple[float, Any]:
 
 @cache
 def spark_tables(cores: int, folder: Path) -> Tables:
-    os.environ.pop("SPARK_CONNECT_MODE_ENABLED", None)  # The parent's remote session has set it.
     return Tables(peer.start_spark(cores, None, str(folder)), folder)
 
 

@@ -46,6 +46,7 @@ def start_spark(cores: int, memory: str | None, scratch: str) -> Any:
     """Returns a session of Spark itself, on a local master."""
     from pyspark.sql import SparkSession
 
+    os.environ.pop("SPARK_CONNECT_MODE_ENABLED", None)  # A parent's remote session has set it.
     settings: dict[str, Any] = {
         "spark.master": f"local[{cores}]",
         "spark.driver.memory": memory or "12g",

@@ -77,6 +77,22 @@ func TestKeptRowsKeepTheirOrderAndOutliveWorkers(t *testing.T) {
 	}
 }
 
+func TestAllCoresKeepALargeTableInItsOrder(t *testing.T) {
+	ctx := t.Context()
+	s := must(engine.NewSession(ctx, map[string]string{"spark.master": "local[3]"}, func(string) {}))
+	defer s.Close() //nolint:errcheck
+	must(s.SQL(ctx, "CACHE TABLE numbers AS SELECT id FROM range(1000000)"))
+	const query = "SELECT id + 1 AS value FROM numbers"
+	for sql, tasks := range map[string]int{query: 3, query + " LIMIT 1000000": 1, query + " WHERE rand() < 2": 1} {
+		if got := must(s.Keep(ctx, relation(sql))).Origin.Rows; len(got) != tasks {
+			t.Errorf("%s: the tasks wrote %v", sql, got)
+		}
+		if values := must(rdd.Collect(ctx, must(bridge.Values[int64](ctx, s, relation(sql))))); len(values) != 1_000_000 || !slices.IsSorted(values) {
+			t.Errorf("%s: got %d values, sorted: %v", sql, len(values), slices.IsSorted(values))
+		}
+	}
+}
+
 func TestNoRows(t *testing.T) {
 	s := must(engine.NewSession(t.Context(), map[string]string{}, func(string) {}))
 	defer s.Close() //nolint:errcheck

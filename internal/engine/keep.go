@@ -16,6 +16,7 @@ import (
 	"github.com/virga/virga/internal/sql/ast"
 	"github.com/virga/virga/internal/sql/physical"
 	"github.com/virga/virga/internal/sql/plan"
+	"github.com/virga/virga/internal/sql/property"
 )
 
 // Keep computes a relation now, and leaves its rows on the workers for as long as the table is reachable.
@@ -48,6 +49,20 @@ func (q *query) keep(ctx context.Context, root plan.Node, schema []types.Field) 
 	}
 	runtime.AddCleanup(c.keeping.Kept, release, c.keeping.Own)
 	return kept.New(c.keeping.Kept, schema), nil
+}
+
+// isWorthSharing reports whether a plan is many rows of one table, each on its own. One task would write them all on one core, to keep their order.
+func isWorthSharing(c *compiled, tasks int) bool {
+	const manyRows = 100_000
+	return c.fragment.Plan.Head().EstimatedRows >= manyRows && property.Repeatable(c.optimized) && !physical.Contains(c.fragment.Plan, func(n physical.Node) bool {
+		switch n := n.(type) {
+		case *physical.Scan:
+			return n.Splits < tasks
+		case *physical.Filter, *physical.Project:
+			return false
+		}
+		return true
+	})
 }
 
 // keeping is the state of a job whose rows stay on the workers. A nil one is that of any other job.

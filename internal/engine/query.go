@@ -151,6 +151,9 @@ func (s *Session) runLocally(ctx context.Context, c *compiled, client job.Client
 	client.Note = withProfiles(client.Note, func(_ block.Set, noted exec.Profiles) { profiles = noted })
 	code, v := c.fragment, job.Vertex{ID: block.NewSet(), Name: "query", Subtasks: 1, Alongside: true}
 	code.Shares, code.Tables = 1, tablesOf(c.optimized)
+	if cores := s.RDDs.Parallelism(); c.keeping != nil && isWorthSharing(c, cores) {
+		v.Subtasks, code.Shares, v.Cores, v.Alongside = cores, cores, 1, false
+	}
 	origins := originsOf(code.Tables)
 	origins.connect(&v, &code)
 	c.keeping.claim(&v)

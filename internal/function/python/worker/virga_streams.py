@@ -14,7 +14,8 @@ def for_each(site: Site, batches: Iterator[Any]) -> Iterator[Any]:
     """Gives the rows of one partition to a writer, which asks the task's context for the batch's number."""
     TaskContext._getOrCreate()._localProperties = {"streaming.sql.batchId": str(site.definition["batch"])}
     rows = (row for batch in batches for row in to_values(batch.column(0), site.arguments[0]))
-    return iter(site.function(site.definition["partition"], rows))
+    nothing: Iterator[Any] = iter(site.function(site.definition["partition"], rows))
+    return nothing
 
 
 @functools.cache
