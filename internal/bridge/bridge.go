@@ -14,9 +14,16 @@ import (
 	"github.com/virga/virga/internal/sql/ast"
 )
 
-// Batches computes a relation now, and returns its columns, and its rows in order.
+// Batches returns a relation's columns, and its rows in order. They are computed now, unless they come straight from a cache.
 // A batch is flat and not empty, and is valid only until the next one.
 func Batches(ctx context.Context, s *engine.Session, relation ast.Relation) (*rdd.Data[*vector.Batch], []types.Field, error) {
+	code, columns, err := s.OverCache(ctx, relation)
+	if err != nil {
+		return nil, nil, err
+	}
+	if code != nil {
+		return rdd.FromLocal(s.RDDs, code.Shares, shares{*code}.run), columns, nil
+	}
 	table, err := s.Keep(ctx, relation)
 	if err != nil {
 		return nil, nil, err

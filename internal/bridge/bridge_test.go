@@ -5,6 +5,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -90,6 +91,30 @@ func TestAllCoresKeepALargeTableInItsOrder(t *testing.T) {
 		if values := must(rdd.Collect(ctx, must(bridge.Values[int64](ctx, s, relation(sql))))); len(values) != 1_000_000 || !slices.IsSorted(values) {
 			t.Errorf("%s: got %d values, sorted: %v", sql, len(values), slices.IsSorted(values))
 		}
+	}
+}
+
+func firstColumn(b *vector.Batch) []int64 {
+	return slices.Clone(vector.Values[int64](b.Columns[0])[:b.Rows])
+}
+
+func TestBatchesComeStraightFromALocalCache(t *testing.T) {
+	ctx := t.Context()
+	s := must(engine.NewSession(ctx, map[string]string{"spark.master": "local[3]"}, func(string) {}))
+	defer s.Close() //nolint:errcheck
+	must(s.SQL(ctx, "CACHE TABLE numbers AS SELECT id FROM range(1000000)"))
+	read := func(column string) *rdd.Data[[]int64] {
+		batches, _, err := bridge.Batches(ctx, s, relation("SELECT "+column+" FROM numbers"))
+		return rdd.Map(must(batches, err), firstColumn)
+	}
+	if values := slices.Concat(must(rdd.Collect(ctx, read("id + 1")))...); len(values) != 1_000_000 || !slices.IsSorted(values) {
+		t.Errorf("got %d values, sorted: %v", len(values), slices.IsSorted(values))
+	}
+	if first := must(rdd.Take(ctx, read("7L"), 1))[0]; first[len(first)-1] != 7 {
+		t.Errorf("a constant ends with %d", first[len(first)-1])
+	}
+	if _, err := rdd.Count(ctx, read("1 DIV (id - 900000)")); !strings.Contains(fmt.Sprint(err), "DIVIDE_BY_ZERO") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/virga/virga/internal/job"
 	"github.com/virga/virga/internal/source"
 	"github.com/virga/virga/internal/source/kept"
+	"github.com/virga/virga/internal/source/stored"
 	"github.com/virga/virga/internal/sql/analyzer"
 	"github.com/virga/virga/internal/sql/ast"
 	"github.com/virga/virga/internal/sql/physical"
@@ -49,6 +50,30 @@ func (q *query) keep(ctx context.Context, root plan.Node, schema []types.Field) 
 	}
 	runtime.AddCleanup(c.keeping.Kept, release, c.keeping.Own)
 	return kept.New(c.keeping.Kept, schema), nil
+}
+
+// OverCache returns the code of a relation that only picks and computes from many cached rows in this process, and otherwise nil.
+// Any task may run one of its shares, which is cheaper than keeping the rows a second time.
+func (s *Session) OverCache(ctx context.Context, relation ast.Relation) (_ *exec.Fragment, _ []types.Field, err error) {
+	defer Recover(&err)
+	if !s.Driver.IsLocal() || s.caches.isEmpty() {
+		return nil, nil, nil
+	}
+	q := s.newQuery(ctx)
+	analysis, err := analyzer.Query(q.options.Env.Context, relation, q.options)
+	if err != nil {
+		return nil, nil, err
+	}
+	c, err := q.compile(q.options.Env.Context, analysis.Plan)
+	if err != nil {
+		return nil, nil, err
+	}
+	code := c.fragment
+	code.Shares, code.Tables, code.Timed = s.RDDs.Parallelism(), tablesOf(c.optimized), false
+	if !isWorthSharing(c, code.Shares) || code.Tables[0].Spec().Format != stored.Format {
+		return nil, nil, nil
+	}
+	return &code, analysis.Schema, nil
 }
 
 // isWorthSharing reports whether a plan is many rows of one table, each on its own. One task would write them all on one core, to keep their order.

@@ -35,6 +35,19 @@ func (o tapped[T]) compute(t *task, part int, yield func(T) bool) {
 	check(o.Tap.Read(t.ctx, t.IO, o.Edge, part, yield))
 }
 
+// FromLocal returns a data set whose partitions a function makes, with the means of their tasks. It is for a local session, which ships no code.
+func FromLocal[T any](app *App, parts int, compute func(ctx context.Context, lent job.Task, part int, yield func(T) bool) error) *Data[T] {
+	return fixedSource[T](app, newCall(), parts, 0, local[T]{compute}, nil)
+}
+
+type local[T any] struct {
+	Compute func(context.Context, job.Task, int, func(T) bool) error `ship:"-"`
+}
+
+func (o local[T]) compute(t *task, part int, yield func(T) bool) {
+	check(o.Compute(t.ctx, t.Task, part, yield))
+}
+
 // Drain writes the partitions of a job.Kept. It is data that package ship can carry.
 type Drain[T any] interface {
 	Write(to job.IO, values iter.Seq[T]) error
