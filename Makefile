@@ -11,10 +11,23 @@ UV = .cache/uv/bin/uv
 # Packages are installed without bytecode, so what is imported must be allowed to keep its own.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: build demo test lint integration services soak bench bench-cluster bench-failover bench-graph bench-connect bench-ml bench-stream bench-files bench-elastic bench-ui
+.PHONY: build dist wheel FORCE demo test lint integration services soak bench bench-cluster bench-failover bench-graph bench-connect bench-ml bench-stream bench-files bench-elastic bench-ui
 
 build:
 	go build -o bin/virga ./cmd/virga
+
+dist: $(foreach platform,linux-amd64 linux-arm64 darwin-amd64 darwin-arm64,dist/virga-$(platform).tar.gz) wheel
+
+dist/virga-%.tar.gz: FORCE
+	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) go build -ldflags=-w -o dist/virga-$*/virga ./cmd/virga
+	cp LICENSE NOTICE dist/virga-$*
+	tar -czf $@ -C dist virga-$*
+	rm -r dist/virga-$*
+
+# It is for this machine's platform alone.
+wheel: | $(UV)
+	rm -f dist/*.whl
+	$(UV) build --quiet --wheel --no-create-gitignore --python $(PYTHON) --out-dir dist
 
 demo: build .cache/demo/rides.parquet
 	@examples/demo/run bin/virga .cache/demo/rides.parquet

@@ -1,0 +1,68 @@
+//go:build soak
+
+package clients
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/virga/virga"
+
+// answers runs a command in an empty folder, and expects it to print 42.
+func answers(t *testing.T, command *exec.Cmd) {
+	t.Helper()
+	if command.Dir == "" {
+		command.Dir = t.TempDir()
+	}
+	if output, err := command.CombinedOutput(); err != nil || !strings.Contains(string(output), "42") {
+		t.Errorf("%s: %v\n%s", command, err, output)
+	}
+}
+
+func TestTheArchiveHasAProgram(t *testing.T) {
+	name, folder := "virga-"+runtime.GOOS+"-"+runtime.GOARCH, t.TempDir()
+	run(t, "make", "-C", "../..", "dist/"+name+".tar.gz")
+	run(t, "tar", "-xzf", "../../dist/"+name+".tar.gz", "-C", folder)
+	answers(t, exec.Command(filepath.Join(folder, name, "virga"), "sql", "-e", "SELECT 6 * 7"))
+}
+
+func TestPipInstallsAWheelAndFromGit(t *testing.T) {
+	run(t, "make", "-C", "../..", "wheel")
+	for _, source := range []string{must(filepath.Glob("../../dist/*.whl"))[0], "git+file://" + must(filepath.Abs("../.."))} {
+		bin := filepath.Join(t.TempDir(), "bin")
+		run(t, "../../.cache/venv/spark/bin/python", "-m", "venv", filepath.Dir(bin))
+		run(t, bin+"/pip", "install", "--no-deps", source) // TestPythonPackage installs what it depends on.
+		answers(t, exec.Command(bin+"/virga", "sql", "-e", "SELECT 6 * 7"))
+	}
+}
+
+const goProgram = `package main
+
+import (
+	"context"
+
+	"` + module + `"
+)
+
+func main() {
+	virga.Main(func(ctx context.Context, s *virga.Session) error {
+		return s.Numbers(13, 16).Select(virga.Expr("sum(id)")).Show(ctx)
+	})
+}
+`
+
+func TestANewModuleImportsIt(t *testing.T) {
+	folder := t.TempDir()
+	if err := os.WriteFile(filepath.Join(folder, "main.go"), []byte(goProgram), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	run(t, "go", "-C", folder, "mod", "init", "example.com/answer")
+	run(t, "go", "-C", folder, "mod", "edit", "-replace", module+"="+must(filepath.Abs("../..")))
+	run(t, "go", "-C", folder, "get", ".")
+	answers(t, exec.Command("go", "-C", folder, "run", ".", "-master", "local-cluster[2,1,512]"))
+}
