@@ -35,7 +35,7 @@ func TestPipInstallsAWheelAndFromGit(t *testing.T) {
 	run(t, "make", "-C", "../..", "wheel")
 	for _, source := range []string{must(filepath.Glob("../../dist/*.whl"))[0], "git+file://" + must(filepath.Abs("../.."))} {
 		bin := filepath.Join(t.TempDir(), "bin")
-		run(t, "../../.cache/venv/spark/bin/python", "-m", "venv", filepath.Dir(bin))
+		run(t, "python3", "-m", "venv", filepath.Dir(bin))
 		run(t, bin+"/pip", "install", "--no-deps", source) // TestPythonPackage installs what it depends on.
 		answers(t, exec.Command(bin+"/virga", "sql", "-e", "SELECT 6 * 7"))
 	}
@@ -62,7 +62,6 @@ func TestANewModuleImportsIt(t *testing.T) {
 		t.Fatal(err)
 	}
 	run(t, "go", "-C", folder, "mod", "init", "example.com/answer")
-	run(t, "go", "-C", folder, "mod", "edit", "-replace", module+"="+must(filepath.Abs("../..")))
-	run(t, "go", "-C", folder, "get", ".")
-	answers(t, exec.Command("go", "-C", folder, "run", ".", "-master", "local-cluster[2,1,512]"))
+	run(t, "go", "-C", folder, "mod", "edit", "-require", module+"@v0.0.0", "-replace", module+"="+must(filepath.Abs("../..")))
+	answers(t, exec.Command("go", "-C", folder, "run", "-mod=mod", ".", "-master", "local-cluster[2,1,512]"))
 }
