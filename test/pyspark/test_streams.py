@@ -73,8 +73,12 @@ def test_listeners_get_progress_with_observed_metrics(spark):
     observed = numbers(spark).observe("all", F.sum("value").alias("total")).withWatermark("timestamp", "1 second")
     counts = observed.groupBy(F.col("value") % 2).count()
     query = drain(counts.writeStream.format("noop").outputMode("update").queryName("counts"))
+    got = {}
+    # PySpark deadlocks if its last listener is removed while an event is on its way.
+    while "QueryTerminatedEvent" not in got:
+        event = events.get(timeout=120)
+        got[type(event).__name__] = event
     spark.streams.removeListener(listener)
-    got = {type(event).__name__: event for event in events.queue}
     progress = got["QueryProgressEvent"].progress
     assert got["QueryStartedEvent"].name == "counts" and str(got["QueryTerminatedEvent"].runId) == query.runId
     assert (progress.numInputRows, progress.sink.numOutputRows, progress.stateOperators[0].numRowsTotal) == (4, 2, 2)
